@@ -1,0 +1,93 @@
+# Thin verbs over CMake and scripts/. `make help` lists them.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+export TESSERA_TOOLS ?= $(CURDIR)/.tools
+export PATH := $(TESSERA_TOOLS)/bin:$(TESSERA_TOOLS)/venv/bin:$(PATH)
+export BUILD JOBS
+MAKEFLAGS += --no-print-directory
+
+GENERATOR := $(if $(shell command -v ninja),-G Ninja)
+VERBS := $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :)
+.PHONY: $(VERBS)
+
+# $(call configure,OPTIONS) and $(call build,TARGETS)
+configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(GENERATOR)) \
+  --log-level=WARNING $(1) $(CMAKE_FLAGS) >/dev/null
+build = cmake --build $(BUILD) -j $(JOBS) --target $(1)
+
+all: configure ## build build/tessera and build/tessera-cc
+	@$(call build,tessera tessera-cc)
+
+sim: cli ## check the RTL against recorded V100 results and the model
+	@$(BUILD)/tessera verify
+
+test: tests ## run the whole test suite
+	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+lint: tests ## lint the RTL, C++, Python and shell code
+	@scripts/setup.sh lint
+	@scripts/lint.sh
+
+format: ## format the RTL, C++ and Python code in place
+	@scripts/setup.sh lint
+	@scripts/lint.sh format
+
+bench: cli ## cycle figures, simulator and model speed, and build/roofline.svg
+	@scripts/setup.sh bench
+	@$(BUILD)/tessera bench --roofline $(BUILD)/roofline.svg
+
+waves: cli ## record short traces and open GTKWave (VIEW=dot, wmma, gemm or board)
+	@scripts/waves/open.sh $(VIEW)
+
+synth: ## cell counts on ECP5 and Xilinx 7-series
+	@scripts/fpga/synth.sh
+
+fpga-dot: ## place and route one dot unit on an ECP5
+	@scripts/fpga/dot.sh
+
+fpga: ## build the ULX3S 85F bitstream
+	@scripts/fpga/ulx3s.sh
+
+fpga-load: ## load that bitstream with openFPGALoader
+	@scripts/fpga/load.sh
+
+formal: ## prove the dot unit and the control blocks
+	@scripts/formal/run.sh
+
+coverage: ## line, branch, toggle and functional coverage of the RTL
+	@scripts/coverage/run.sh
+
+mutate: ## plant faults in the RTL and see that the tests find them
+	@scripts/mutate/run.sh
+
+soak: cli ## a long random run against the model (SHARD=i/n runs one part)
+	@$(BUILD)/tessera soak --shard $(or $(SHARD),1/1)
+
+sanitize: ## run the C++ tests under the address and undefined-behaviour sanitizers
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS=-DTESSERA_SANITIZE=ON
+
+fuzz: ## fuzz every parser with libFuzzer
+	@scripts/fuzz.sh
+
+package: all ## build a relocatable archive in build/
+	@$(call build,package)
+
+clean: ## remove what was built, and keep the installed tools
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+# Internal steps.
+configure:
+	@scripts/setup.sh model rtl cli
+	@$(call configure)
+
+cli: configure
+	@$(call build,tessera)
+
+tests:
+	@scripts/setup.sh model rtl cli test
+	@$(call configure,-DTESSERA_TESTS=ON)
+	@$(call build,all)

@@ -1,0 +1,66 @@
+# tessera_verilate(NAME TOP module [TRACE] [OPTIMIZE -O1] [PARAMETERS Name=value...]
+#                  [SOURCES file...] [OPTIONS verilator-option...])
+#
+# Makes the static library NAME, which holds the C++ class NAME and its header NAME.h. Verilator
+# runs at build time, so only the models that a target needs are ever generated.
+
+find_program(VERILATOR verilator REQUIRED)
+execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE VERILATOR_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(ZLIB REQUIRED)
+
+set(TESSERA_RTL_DIR ${PROJECT_SOURCE_DIR}/rtl CACHE PATH "The RTL to simulate")
+option(TESSERA_COVERAGE "Count lines, branches, toggles and cover points in the RTL" OFF)
+file(GLOB_RECURSE TESSERA_RTL_FILES CONFIGURE_DEPENDS
+     ${TESSERA_RTL_DIR}/*.sv ${TESSERA_RTL_DIR}/*.svh ${TESSERA_RTL_DIR}/*.f)
+
+set(runtime ${VERILATOR_ROOT}/include)
+add_library(verilated STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threads.cpp
+            ${runtime}/verilated_fst_c.cpp ${runtime}/verilated_dpi.cpp)
+target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
+target_compile_definitions(verilated PUBLIC VM_COVERAGE=$<BOOL:${TESSERA_COVERAGE}> VM_SC=0)
+target_compile_options(verilated PRIVATE -w -O1)
+target_link_libraries(verilated PUBLIC Threads::Threads PRIVATE ZLIB::ZLIB)
+if(TESSERA_COVERAGE)
+  target_sources(verilated PRIVATE ${runtime}/verilated_cov.cpp)
+endif()
+if(EXISTS ${runtime}/fstcpp) # newer Verilators bring no lz4 of their own
+  find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
+  find_library(LZ4_LIBRARY lz4 REQUIRED)
+  target_include_directories(verilated SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})
+  target_link_libraries(verilated PRIVATE ${LZ4_LIBRARY})
+endif()
+
+function(tessera_verilate name)
+  cmake_parse_arguments(arg "TRACE" "TOP;OPTIMIZE" "PARAMETERS;SOURCES;OPTIONS" ${ARGN})
+  set(dir ${PROJECT_BINARY_DIR}/verilated/${name})
+  list(TRANSFORM arg_PARAMETERS PREPEND -G)
+  if(arg_TRACE)
+    list(APPEND arg_OPTIONS --trace-fst --trace-structs --trace-max-width 4096)
+  endif()
+  if(TESSERA_COVERAGE)
+    list(APPEND arg_OPTIONS --coverage)
+  endif()
+  if(NOT arg_OPTIMIZE)
+    set(arg_OPTIMIZE -O2)
+  endif()
+  add_custom_command(
+    OUTPUT ${dir}.stamp
+    BYPRODUCTS ${dir}/${name}.h ${dir}/fast.cpp ${dir}/slow.cpp
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${dir}.new
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${dir}.new
+    COMMAND ${VERILATOR} --cc --assert -O3 --x-assign fast --x-initial unique -Wno-fatal -Wno-lint
+            --prefix ${name} --top-module ${arg_TOP} -Mdir ${dir}.new ${arg_PARAMETERS}
+            ${arg_OPTIONS} ${arg_SOURCES} -F files.f
+    COMMAND ${CMAKE_COMMAND} -DDIR=${dir} -P ${PROJECT_SOURCE_DIR}/cmake/gather_verilated.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${dir}.stamp
+    WORKING_DIRECTORY ${TESSERA_RTL_DIR}
+    DEPENDS ${TESSERA_RTL_FILES} ${arg_SOURCES}
+    COMMENT "Verilating ${arg_TOP} as ${name}" VERBATIM)
+  add_library(${name} STATIC ${dir}.stamp ${dir}/fast.cpp ${dir}/slow.cpp)
+  set_source_files_properties(${dir}/fast.cpp PROPERTIES COMPILE_OPTIONS "${arg_OPTIMIZE}")
+  set_source_files_properties(${dir}/slow.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  target_compile_options(${name} PRIVATE -w -fno-sanitize=all)
+  target_include_directories(${name} SYSTEM PUBLIC ${dir})
+  target_link_libraries(${name} PUBLIC verilated)
+endfunction()
