@@ -1,0 +1,105 @@
+#include "model/dot.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+namespace tessera {
+namespace {
+
+Unpacked multiply(const Unpacked& a, const Unpacked& b) {
+  const auto either = [&](Category kind) { return a.category == kind || b.category == kind; };
+  Unpacked product{.category = Category::finite,
+                   .negative = a.negative != b.negative,
+                   .exponent = a.exponent + b.exponent,
+                   .fraction_bits = a.fraction_bits + b.fraction_bits,
+                   .significand = a.significand * b.significand};
+  if (either(Category::nan) || (either(Category::infinite) && either(Category::zero))) {
+    product.category = Category::nan;
+  } else if (either(Category::infinite)) {
+    product.category = Category::infinite;
+  } else if (either(Category::zero)) {
+    product.category = Category::zero;
+  }
+  return product;
+}
+
+std::optional<Scalar> special_result(std::span<const Unpacked> terms, Format d) {
+  bool nan = false;
+  bool plus = false;
+  bool minus = false;
+  for (const Unpacked& term : terms) {
+    nan |= term.category == Category::nan;
+    plus |= term.category == Category::infinite && !term.negative;
+    minus |= term.category == Category::infinite && term.negative;
+  }
+  if (nan || (plus && minus)) return Scalar{d, info(d).nan()};
+  if (plus || minus) return Scalar{d, info(d).infinity() | (minus ? info(d).sign_bit() : 0)};
+  return std::nullopt;
+}
+
+// The term's magnitude in units of 2^scale, truncated.
+std::uint64_t align(const Unpacked& term, int scale) {
+  if (term.category == Category::zero) return 0;
+  const std::uint64_t significand = term.significand;
+  const int shift = term.exponent - term.fraction_bits - scale;
+  return shift >= 0 ? significand << shift : significand >> std::min(-shift, 63);
+}
+
+}  // namespace
+
+Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d) {
+  const ArchInfo unit = info(arch);
+  Block block;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    block.terms.at(block.count++) = multiply(unpack(scalar(a[k])), unpack(scalar(b[k])));
+  }
+  block.terms.at(block.count++) = unpack(c);
+  const std::span<const Unpacked> terms(block.terms.data(), block.count);
+
+  if (const std::optional<Scalar> special = special_result(terms, d)) {
+    block.special = true;
+    block.d = *special;
+    return block;
+  }
+
+  block.exponent = info(Format::fp32).min_exponent();
+  for (const Unpacked& term : terms) {
+    if (term.category != Category::zero) block.exponent = std::max(block.exponent, term.exponent);
+  }
+  block.floored = d == Format::fp16 && block.exponent < unit.floor;
+  if (block.floored) block.exponent = unit.floor;
+
+  const int scale = block.exponent - unit.fraction_bits;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    block.aligned[i] = align(terms[i], scale);
+    const auto magnitude = static_cast<std::int64_t>(block.aligned[i]);
+    block.sum += terms[i].negative ? -magnitude : magnitude;
+  }
+
+  const Rounding rounding = d == Format::fp16 ? Rounding::nearest_even : Rounding::toward_zero;
+  block.d = pack(d, block.sum < 0, std::llabs(block.sum), scale, rounding);
+  if (block.d.bits == info(d).sign_bit()) block.d.bits = 0;  // a zero result is +0
+  return block;
+}
+
+Scalar chain_input(Arch arch, Scalar c, Format d) {
+  const Format chain = chain_format(c.format, d);
+  return arch == Arch::volta || c.format == chain ? c : convert(c, chain);
+}
+
+Scalar dot(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d,
+           const std::function<void(const Block&)>& observe) {
+  const Format chain = chain_format(c.format, d);
+  const std::size_t step = info(arch).products;
+  Scalar sum = chain_input(arch, c, d);
+  for (std::size_t k = 0; k < a.size(); k += step) {
+    const std::size_t count = std::min(step, a.size() - k);
+    const Block block = dot_block(arch, a.subspan(k, count), b.subspan(k, count), sum, chain);
+    if (observe) observe(block);
+    sum = block.d;
+  }
+  return sum.format == d ? sum : convert(sum, d);
+}
+
+}  // namespace tessera

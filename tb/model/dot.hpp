@@ -1,0 +1,56 @@
+// The reference dot product: docs/numerics.md in plain integer arithmetic. Everything else in the
+// project is judged against this.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "model/formats.hpp"
+
+namespace tessera {
+
+/// What tells one generation's dot unit from another's.
+struct ArchInfo {
+  std::size_t products;  ///< per block
+  int fraction_bits;     ///< F: bits kept below the largest term's exponent
+  int floor;             ///< the lowest common exponent for an FP16 result
+};
+
+constexpr std::size_t kMaxProducts = 16;
+
+constexpr ArchInfo info(Arch arch) {
+  constexpr std::array<ArchInfo, 3> kArchs{{{4, 23, -19}, {8, 24, -20}, {16, 25, -21}}};
+  return kArchs.at(static_cast<std::size_t>(arch));
+}
+
+/// One block, with its working.
+struct Block {
+  std::size_t count = 0;                                  ///< terms: the products, then c
+  std::array<Unpacked, kMaxProducts + 1> terms{};         ///< exact, not normalised
+  bool special = false;                                   ///< an infinity or NaN decided it
+  int exponent = 0;                                       ///< E
+  bool floored = false;                                   ///< E is the floor, not a term's
+  std::array<std::uint64_t, kMaxProducts + 1> aligned{};  ///< magnitudes in units of 2^(E - F)
+  std::int64_t sum = 0;                                   ///< in the same units
+  Scalar d;
+};
+
+/// One pass through a dot unit. `a` and `b` hold at most info(arch).products values each.
+Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d);
+
+/// The format that a chain of blocks carries between them.
+constexpr Format chain_format(Format c, Format d) {
+  return c == Format::fp16 && d == Format::fp16 ? Format::fp16 : Format::fp32;
+}
+
+/// `c` as a chain's first block sees it: after Volta, an FP32 chain first widens an FP16 `c`.
+Scalar chain_input(Arch arch, Scalar c, Format d);
+
+/// `c + a . b` of any length, as `mma_sync` computes it: a chain of blocks, lowest k first.
+Scalar dot(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d,
+           const std::function<void(const Block&)>& observe = {});
+
+}  // namespace tessera
