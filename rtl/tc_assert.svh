@@ -1,0 +1,15 @@
+// Named checks and cover points, written once for Verilator, Yosys's provers and synthesis.
+// Both are sampled on the rising edge of `clk_i` while `rst_ni` is high.
+
+`ifndef TC_ASSERT_SVH
+`define TC_ASSERT_SVH
+
+`ifdef SYNTHESIS
+`define TC_ASSERT(name, condition)
+`define TC_COVER(name, condition)
+`else
+`define TC_ASSERT(name, condition) always @(posedge clk_i) if (rst_ni) name : assert (condition);
+`define TC_COVER(name, condition) always @(posedge clk_i) if (rst_ni) name : cover (condition);
+`endif
+
+`endif

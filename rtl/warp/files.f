@@ -1,0 +1,1 @@
+tc_pkg.sv

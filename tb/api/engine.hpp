@@ -1,0 +1,43 @@
+// Chooses a backend, and multiplies matrices on it. Internal: the front ends share it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "device/device.hpp"
+#include "device/options.hpp"
+#include "model/matrix.hpp"
+
+namespace tessera {
+
+struct EngineOptions {
+  Backend backend = Backend::rtl;
+  Arch arch = Arch::volta;
+  unsigned threads = 0;  ///< for the model; 0 means one for each processor
+  std::string port;      ///< for the board: its serial device
+  SimOptions sim;        ///< for rtl and rtl-sm
+};
+
+/// The backend as a device for warp programs; for the model, that is the interpreter. Throws an
+/// Error if the backend is not built in, or cannot give that generation's bits.
+std::unique_ptr<Device> open_device(const EngineOptions& options);
+
+struct GemmReport {
+  std::uint64_t macs = 0;
+  double seconds = 0;                ///< the product alone
+  std::optional<Counters> counters;  ///< absent for the model
+  double utilization = 0;            ///< MACs over multipliers times cycles, with counters
+};
+
+class Engine {
+ public:
+  explicit Engine(EngineOptions options);
+  GemmReport gemm(const Gemm& gemm, const Progress& progress = {});
+
+ private:
+  EngineOptions options_;
+  std::unique_ptr<Device> device_;  ///< null for the model
+};
+
+}  // namespace tessera

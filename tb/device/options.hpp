@@ -1,0 +1,29 @@
+// How a simulated device is set up. These are plain values, so they need no Verilator.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace tessera {
+
+struct TraceOptions {
+  static constexpr std::uint64_t kDefaultCycles = 10'000;
+
+  std::filesystem::path file;             ///< an FST file; empty for no trace
+  std::uint64_t first = 0;                ///< the first cycle to record, counted from reset
+  std::uint64_t cycles = kDefaultCycles;  ///< how many, at most
+};
+
+struct MemoryOptions {
+  unsigned latency = 27;       ///< cycles from a request to its answer
+  double bandwidth = 128;      ///< bytes a cycle
+  unsigned stall_percent = 0;  ///< random back-pressure, for tests
+};
+
+struct SimOptions {
+  std::uint64_t seed = 1;  ///< of the initial state and the back-pressure
+  MemoryOptions memory;
+  TraceOptions trace;
+};
+
+}  // namespace tessera

@@ -1,0 +1,1 @@
+tessera_library(kernels tessera_device)

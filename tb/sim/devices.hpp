@@ -1,0 +1,17 @@
+// The simulated devices. Each runs its instructions in Verilated RTL.
+#pragma once
+
+#include <memory>
+
+#include "device/device.hpp"
+#include "device/options.hpp"
+
+namespace tessera {
+
+/// tc_subcore, with two tensor cores.
+std::unique_ptr<Device> simulate_subcore(const SimOptions& options = {});
+
+/// tc_sm: four such sub-cores on one memory port.
+std::unique_ptr<Device> simulate_sm(const SimOptions& options = {});
+
+}  // namespace tessera

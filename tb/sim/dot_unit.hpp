@@ -1,0 +1,31 @@
+// Dot products of any length on one simulated dot unit, of any generation.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/options.hpp"
+#include "model/formats.hpp"
+
+namespace tessera {
+
+/// The arguments of one dot().
+struct DotJob {
+  std::span<const Half> a;
+  std::span<const Half> b;
+  Scalar c;
+  Format d = Format::fp32;
+};
+
+class DotUnit {
+ public:
+  virtual ~DotUnit() = default;
+  /// Streams the jobs' blocks through the pipeline, one a cycle. Only the conversions of the mixed
+  /// type pairs happen in software, since a GPU does those outside its dot units too.
+  virtual std::vector<Scalar> run(std::span<const DotJob> jobs) = 0;
+};
+
+std::unique_ptr<DotUnit> simulate_dot_unit(Arch arch, const SimOptions& options = {});
+
+}  // namespace tessera

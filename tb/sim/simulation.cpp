@@ -1,0 +1,28 @@
+#include "sim/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include "device/device.hpp"
+
+namespace tessera {
+
+std::unique_ptr<VerilatedContext> make_context(std::uint64_t seed) {
+  auto context = std::make_unique<VerilatedContext>();
+  context->threads(1);
+  context->randReset(2);
+  context->randSeed(static_cast<int>(seed % 0x7ffffffe) + 1);  // 0 would mean "from the clock"
+  context->fatalOnError(false);
+  context->traceEverOn(true);
+  return context;
+}
+
+void throw_assertion_failed(std::uint64_t cycle) {
+  throw HardwareError(fmt::format("an RTL assertion failed in cycle {}", cycle));
+}
+
+void throw_watchdog(std::string_view awaited, std::uint64_t limit, std::uint64_t cycle) {
+  throw HardwareError(
+      fmt::format("watchdog: waited {} cycles for {}, up to cycle {}", limit, awaited, cycle));
+}
+
+}  // namespace tessera

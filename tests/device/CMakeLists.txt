@@ -1,0 +1,1 @@
+tessera_tests(device tessera_device)
