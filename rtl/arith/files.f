@@ -1,0 +1,9 @@
+tc_arith_pkg.sv
+tc_narrow_pkg.sv
+tc_dot_multiply.sv
+tc_dot_align.sv
+tc_dot_add.sv
+tc_dot_normalise.sv
+tc_dot_round.sv
+tc_dot.sv
+tc_core.sv

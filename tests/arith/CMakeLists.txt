@@ -1,0 +1,1 @@
+tessera_tests(arith tessera_sim)
