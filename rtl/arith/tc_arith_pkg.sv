@@ -44,17 +44,17 @@ package tc_arith_pkg;
 
   // What is known about the products as a whole.
   typedef struct packed {
-    infinite_t         infinite;
-    product_exponent_t largest;
+    infinite_t infinite;
+    product_exponent_t   largest;
   } survey_t;
 
   // What travels beside the significands, from c's arrival to the result. `negative` is the sign
   // of c up to the adder, and that of the sum after it.
   typedef struct packed {
-    logic      d_fp32;
-    logic      negative;
+    logic                d_fp32;
+    logic                negative;
     infinite_t infinite;
-    exponent_t exponent;
+    exponent_t           exponent;
   } tag_t;
 
   // The normalised sum: as many bits as FP32 keeps, and whether any below them is set.

@@ -47,18 +47,23 @@ module tc_dot
 
   assign valid_o = valid_q[DotLatency];
 
-  logic [31:0] c;
-  logic c_fp32, d_fp32;
+  typedef struct packed {
+    logic        c_fp32;
+    logic        d_fp32;
+    logic [31:0] c;
+  } late_t;
+
+  late_t s2_late;
 
   if (LateC) begin : gen_late_c
-    assign {c_fp32, d_fp32, c} = {c_fp32_i, d_fp32_i, c_i};
+    assign s2_late = {c_fp32_i, d_fp32_i, c_i};
   end else begin : gen_early_c
-    logic [33:0] s1_q, s2_q;
+    late_t delay_q[DotLead];
     always_ff @(posedge clk_i) begin
-      s1_q <= {c_fp32_i, d_fp32_i, c_i};
-      s2_q <= s1_q;
+      delay_q[0] <= {c_fp32_i, d_fp32_i, c_i};
+      for (int i = 1; i < DotLead; i++) delay_q[i] <= delay_q[i-1];
     end
-    assign {c_fp32, d_fp32, c} = s2_q;
+    assign s2_late = delay_q[DotLead-1];
   end
 
   product_t s2_products[Products];
@@ -86,9 +91,9 @@ module tc_dot
       .clk_i,
       .products_i(s2_products),
       .survey_i  (s2_survey),
-      .c_i       (c),
-      .c_fp32_i  (c_fp32),
-      .d_fp32_i  (d_fp32),
+      .c_i       (s2_late.c),
+      .c_fp32_i  (s2_late.c_fp32),
+      .d_fp32_i  (s2_late.d_fp32),
       .terms_o   (s5_terms),
       .tag_o     (s5_tag)
   );

@@ -62,16 +62,18 @@ module tc_dot_align
       leading  = c16.exponent != '0;
       fraction = {c16.fraction, 13'b0};
     end
-    return '{
-            tag: '{
-                d_fp32: d_fp32,
-                negative: negative,
-                infinite: survey.infinite | infinite_term(special, fraction != '0, negative),
-                exponent: lowest_common(survey.largest, d_fp32)
-            },
-            c_exponent: exponent,
-            c_significand: {leading, fraction}
-        };
+    return
+    '{
+        tag: '{
+            d_fp32: d_fp32,
+            negative: negative,
+            infinite : survey.infinite | infinite_term(special, fraction != '0, negative),
+            exponent: lowest_common(survey.largest, d_fp32)
+        },
+        c_exponent: exponent,
+        c_significand: {leading, fraction}
+    }
+    ;
   endfunction
 
   joined_t  s3_q;

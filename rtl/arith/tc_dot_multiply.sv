@@ -15,11 +15,11 @@ module tc_dot_multiply
   // Stage 1: take the factors apart.
 
   typedef struct packed {
-    infinite_t         infinite;
-    logic              negative;
-    product_exponent_t exponent;
-    logic [10:0]       a;
-    logic [10:0]       b;
+    infinite_t infinite;
+    logic                negative;
+    product_exponent_t   exponent;
+    logic [10:0]         a;
+    logic [10:0]         b;
   } factors_t;
 
   function automatic factors_t decode(fp16_t a, fp16_t b);
@@ -31,15 +31,17 @@ module tc_dot_multiply
     nan = zero | (a_special & (a.fraction != '0)) | (b_special & (b.fraction != '0));
     negative = a.negative ^ b.negative;
     // Two biases of 15 and a carry make ProductBias.
-    exponent = 6'(({1'b0, fp16_exponent(a.exponent), 1'b1} +
-                   {1'b0, fp16_exponent(b.exponent), 1'b1}) >> 1);
-    return '{
-            infinite: infinite_term(a_special | b_special, nan, negative),
-            negative: negative,
-            exponent: zero ? '0 : exponent,
-            a: {a.exponent != '0, a.fraction},
-            b: {b.exponent != '0, b.fraction}
-        };
+    exponent = 6
+        '(({1'b0, fp16_exponent(a.exponent), 1'b1} + {1'b0, fp16_exponent(b.exponent), 1'b1}) >> 1);
+    return
+    '{
+        infinite : infinite_term(a_special | b_special, nan, negative),
+        negative: negative,
+        exponent: zero ? '0 : exponent,
+        a: {a.exponent != '0, a.fraction},
+        b: {b.exponent != '0, b.fraction}
+    }
+    ;
   endfunction
 
   factors_t s1_q[Products];
@@ -77,7 +79,7 @@ module tc_dot_multiply
   end
 
   always_ff @(posedge clk_i) begin
-    survey_o <= '{infinite: gen_tree[1].infinite, largest: gen_tree[1].largest};
+    survey_o <= '{infinite : gen_tree[1].infinite, largest: gen_tree[1].largest};
   end
 
 endmodule

@@ -32,11 +32,12 @@ module tc_dot_normalise
   function automatic shift_t take_steps(shift_t from, int first, int last);
     logic [SumWidth-1:0] value;
     logic [Steps-1:0] distance, step;
-    logic limited, room;
+    logic limited, room, take;
     {limited, distance, value} = {from.limited, from.distance, from.value};
     for (int s = first; s >= last; s--) begin
       room = value >> (SumWidth - (1 << s)) == '0;
-      step = Steps'(room & (from.limit[s] | ~limited)) << s;
+      take = room & (from.limit[s] | ~limited);
+      step = Steps'(take) << s;
       limited &= room | ~from.limit[s];
       distance |= step;
       value <<= step;
@@ -70,7 +71,10 @@ module tc_dot_normalise
   assign done = take_steps(s8_q, FineSteps - 1, 0);
 
   always_ff @(posedge clk_i) begin
-    normal_o <= '{significand: done.value[SumWidth-1-:24], sticky: done.value[SumWidth-25:0] != '0};
+    normal_o <= '{
+        significand: done.value[SumWidth-1-:24],
+        sticky: done.value[SumWidth-25:0] != '0
+    };
     tag_o <= s8_tag_q;
     tag_o.exponent <= s8_tag_q.exponent - 8'(done.distance);
   end
