@@ -1,0 +1,37 @@
+// An FPGA board on a serial port, as a device for warp programs.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "device/device.hpp"
+
+namespace tessera {
+
+/// What the serial link has cost since the board was opened.
+struct LinkStats {
+  double seconds = 0;         ///< from each request to its answer
+  std::uint64_t bytes = 0;    ///< both ways
+  std::uint64_t retries = 0;  ///< requests that were sent again
+};
+
+/// run() pages `memory` through the board's scratchpad, a batch of instructions at a time. Its
+/// counters are the board's own, and leave out the time between batches.
+class Board : public Device {
+ public:
+  virtual LinkStats link() const = 0;
+  /// The core's clock; 0 if the design does not say.
+  virtual std::uint32_t clock_hz() const = 0;
+};
+
+/// How long the first try of a request waits for its answer. Each later one waits twice as long.
+constexpr std::chrono::milliseconds kDefaultPatience{1000};
+
+/// Throws an Error that names `port` if it is no serial port, is in use, stays silent or answers
+/// as something else.
+std::unique_ptr<Board> open_board(const std::string& port,
+                                  std::chrono::milliseconds patience = kDefaultPatience);
+
+}  // namespace tessera
