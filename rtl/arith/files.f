@@ -1,6 +1,8 @@
 tc_arith_pkg.sv
 tc_narrow_pkg.sv
 tc_dot_multiply.sv
+tc_dot_unpack.sv
+tc_dot_exponent.sv
 tc_dot_align.sv
 tc_dot_add.sv
 tc_dot_normalise.sv

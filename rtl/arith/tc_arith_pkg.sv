@@ -19,21 +19,27 @@ package tc_arith_pkg;
     logic [22:0] fraction;
   } fp32_t;
 
-  // From stage 3 on, every exponent has FP32's width and bias.
+  // The exponents of c and of the sum have FP32's width and bias.
   typedef logic [7:0] exponent_t;
   localparam int Bias = 127;
   localparam int Fp16MinExponent = -14;
 
-  // A product's exponent fits 6 bits. Its bias is 31, which is 96 from FP32's, so that widening it
-  // needs no adder. A zero product has exponent 0, below all others.
+  // A product's exponent fits 6 bits. Its bias is 96 from FP32's, so going from one to the other
+  // changes only the top bits. A zero product has exponent 0, below all others.
   typedef logic [5:0] product_exponent_t;
   localparam int ProductBias = 31;
 
-  // The signs of the infinities among the terms. A NaN counts as both, so terms combine by OR.
+  // The signs of the infinities among some terms. A NaN counts as both, so terms combine by OR.
   typedef struct packed {
     logic plus;
     logic minus;
   } infinite_t;
+
+  // How large a product is, or the largest of several.
+  typedef struct packed {
+    infinite_t infinite;
+    product_exponent_t   exponent;
+  } scale_t;
 
   // An exact product. It is not normalised: the significand has 2 integer bits.
   typedef struct packed {
@@ -42,14 +48,16 @@ package tc_arith_pkg;
     logic [21:0]       significand;
   } product_t;
 
-  // What is known about the products as a whole.
+  // c, whichever format it came in.
   typedef struct packed {
     infinite_t infinite;
-    product_exponent_t   largest;
-  } survey_t;
+    logic                negative;
+    exponent_t           exponent;
+    logic [23:0]         significand;
+  } addend_t;
 
-  // What travels beside the significands, from c's arrival to the result. `negative` is the sign
-  // of c up to the adder, and that of the sum after it.
+  // What travels beside the significands, from stage 4 to the result. `negative` is the sign of c
+  // up to stage 6, and that of the sum after it.
   typedef struct packed {
     logic                d_fp32;
     logic                negative;
@@ -59,8 +67,9 @@ package tc_arith_pkg;
 
   // The normalised sum: as many bits as FP32 keeps, and whether any below them is set.
   typedef struct packed {
-    logic [23:0] significand;
+    tag_t        tag;
     logic        sticky;
+    logic [23:0] significand;
   } normal_t;
 
   // An aligned term is below 4, so it has 2 integer bits.
@@ -73,13 +82,9 @@ package tc_arith_pkg;
     return term_width(frac_bits) + $clog2(products) + 2;
   endfunction
 
-  function automatic infinite_t infinite_term(logic special, logic nan, logic negative);
-    return '{plus: special & (nan | ~negative), minus: special & (nan | negative)};
-  endfunction
-
-  // A subnormal has the same exponent as the lowest normal number.
-  function automatic logic [4:0] fp16_exponent(logic [4:0] field);
-    return field | 5'(field == '0);
+  // An infinity of the given sign, or a NaN.
+  function automatic infinite_t infinite_term(logic nan, logic negative);
+    return '{plus: nan | ~negative, minus: nan | negative};
   endfunction
 
 endpackage

@@ -3,6 +3,8 @@
 //
 // It takes an operation every cycle and never stalls. d_o and valid_o follow a_i, b_i and valid_i
 // by DotLatency cycles. An FP16 c is c_i[15:0]; an FP16 d is d_o[15:0], under zeros.
+`include "tc_assert.svh"
+
 module tc_dot
   import tc_arith_pkg::*;
 #(
@@ -37,7 +39,7 @@ module tc_dot
     $fatal(1, "tc_dot: Floor must be -17 - clog2(Products) to -14");
   end
 
-  // Bit n says that stage n's registers hold an operation.
+  // Bit n says that stage n's registers hold an operation. They load only when one reaches them.
   logic [DotLatency:1] valid_q;
 
   always_ff @(posedge clk_i) begin
@@ -66,65 +68,110 @@ module tc_dot
     assign s2_late = delay_q[DotLead-1];
   end
 
-  product_t s2_products[Products];
-  survey_t s2_survey;
-  logic [TermWidth:0] s5_terms[Products+1];
-  logic [SumWidth-2:0] s7_magnitude;
+  // Each name gives the stage whose registers the signal follows.
+  scale_t  s1_scales[Products];
+  addend_t s3_c;
+  exponent_t s3_common, s3_product_common;
+  logic [SumWidth-1:0] s5_terms[Products+1];
+  logic [SumWidth-1:0] s6_sum;
+  tag_t s5_tag, s6_tag;
   normal_t s9_normal;
-  tag_t s5_tag, s7_tag, s9_tag;
 
-  tc_dot_multiply #(
-      .Products(Products)
-  ) u_multiply (
+  // Signs are taken relative to c's, so c itself is never negated.
+  for (genvar k = 0; k < Products; k++) begin : gen_product
+    product_t s3_product;
+
+    tc_dot_multiply u_multiply (
+        .clk_i,
+        .valid_i,
+        .stage_valid_i(valid_q[2:1]),
+        .a_i          (a_i[k]),
+        .b_i          (b_i[k]),
+        .scale_o      (s1_scales[k]),
+        .product_o    (s3_product)
+    );
+
+    tc_dot_align #(
+        .TermWidth(TermWidth),
+        .SumWidth (SumWidth)
+    ) u_align (
+        .clk_i,
+        .stage_valid_i(valid_q[4:3]),
+        .common_i     (s3_product_common),
+        .exponent_i   (8'(s3_product.exponent)),
+        .significand_i({s3_product.significand, (FracBits - 20)'(0)}),
+        .subtract_i   (s3_product.negative ^ s3_c.negative),
+        .term_o       (s5_terms[k])
+    );
+  end
+
+  tc_dot_unpack u_unpack (
       .clk_i,
-      .a_i,
-      .b_i,
-      .products_o(s2_products),
-      .survey_o  (s2_survey)
+      .valid_i (valid_q[2]),
+      .c_i     (s2_late.c),
+      .c_fp32_i(s2_late.c_fp32),
+      .addend_o(s3_c)
+  );
+
+  tc_dot_exponent #(
+      .Products(Products),
+      .Floor   (Floor)
+  ) u_exponent (
+      .clk_i,
+      .stage_valid_i      (valid_q[4:1]),
+      .s1_scales_i        (s1_scales),
+      .s2_d_fp32_i        (s2_late.d_fp32),
+      .s3_c_negative_i    (s3_c.negative),
+      .s3_c_infinite_i    (s3_c.infinite),
+      .s3_c_exponent_i    (s3_c.exponent),
+      .s3_common_o        (s3_common),
+      .s3_product_common_o(s3_product_common),
+      .s5_tag_o           (s5_tag)
   );
 
   tc_dot_align #(
-      .Products(Products),
-      .FracBits(FracBits),
-      .Floor   (Floor)
-  ) u_align (
+      .TermWidth(TermWidth),
+      .SumWidth (SumWidth)
+  ) u_align_c (
       .clk_i,
-      .products_i(s2_products),
-      .survey_i  (s2_survey),
-      .c_i       (s2_late.c),
-      .c_fp32_i  (s2_late.c_fp32),
-      .d_fp32_i  (s2_late.d_fp32),
-      .terms_o   (s5_terms),
-      .tag_o     (s5_tag)
+      .stage_valid_i(valid_q[4:3]),
+      .common_i     (s3_common),
+      .exponent_i   (s3_c.exponent),
+      .significand_i(TermWidth'(s3_c.significand) << (FracBits - 23)),
+      .subtract_i   (1'b0),
+      .term_o       (s5_terms[Products])
   );
 
   tc_dot_add #(
-      .Products(Products),
-      .FracBits(FracBits)
+      .Terms(Products + 1),
+      .Width(SumWidth)
   ) u_add (
       .clk_i,
-      .terms_i    (s5_terms),
-      .tag_i      (s5_tag),
-      .magnitude_o(s7_magnitude),
-      .tag_o      (s7_tag)
+      .valid_i(valid_q[5]),
+      .terms_i(s5_terms),
+      .tag_i  (s5_tag),
+      .sum_o  (s6_sum),
+      .tag_o  (s6_tag)
   );
 
   tc_dot_normalise #(
-      .Products(Products),
+      .Width   (SumWidth),
       .FracBits(FracBits)
   ) u_normalise (
       .clk_i,
-      .magnitude_i(s7_magnitude),
-      .tag_i      (s7_tag),
-      .normal_o   (s9_normal),
-      .tag_o      (s9_tag)
+      .stage_valid_i(valid_q[8:6]),
+      .sum_i   (s6_sum),
+      .tag_i   (s6_tag),
+      .normal_o(s9_normal)
   );
 
   tc_dot_round u_round (
       .clk_i,
+      .valid_i (valid_q[9]),
       .normal_i(s9_normal),
-      .tag_i   (s9_tag),
       .d_o
   );
+
+  `include "arith/tc_dot_cover.svh"
 
 endmodule
