@@ -1,0 +1,1 @@
+tessera_tests(fast tessera_model)
