@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "board/board.hpp"
 #include "device/device.hpp"
 #include "device/options.hpp"
 #include "model/matrix.hpp"
@@ -28,6 +29,8 @@ struct GemmReport {
   double seconds = 0;                ///< the product alone
   std::optional<Counters> counters;  ///< absent for the model
   double utilization = 0;            ///< MACs over multipliers times cycles, with counters
+  std::optional<LinkStats> link;     ///< for the board: what its serial link cost
+  double core_seconds = 0;           ///< for the board: the cycles at its clock, if it gives one
 };
 
 class Engine {
