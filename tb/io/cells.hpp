@@ -1,0 +1,47 @@
+// A text cut into rows of cells, with the separator found from the text itself.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "io/number.hpp"
+#include "io/text.hpp"
+
+namespace tessera {
+
+struct Row {
+  Line line;
+  std::vector<std::string_view> cells;  ///< without quotes, padding, or empty cells at the end
+
+  /// Empty beyond the last one.
+  std::string_view cell(std::size_t index) const {
+    return index < cells.size() ? cells[index] : std::string_view{};
+  }
+  std::size_t filled() const;
+};
+
+/// A position in a table. Copy it to look ahead.
+class Rows {
+ public:
+  /// The separator is the one that turns the first line of data into numbers.
+  explicit Rows(const Text& text);
+
+  /// Passes over comments and rows with nothing in them. False at the end.
+  bool next(Row& row);
+
+  /// A tab, `;`, `,`, `|`, or a space for any run of white space.
+  char separator() const { return separator_; }
+
+ private:
+  Lines lines_;
+  char separator_;
+};
+
+/// parse_number(), which here also takes a decimal comma.
+std::optional<Rounded> parse_cell(std::string_view cell, Format format);
+
+inline bool is_number(std::string_view cell) { return parse_cell(cell, Format::fp32).has_value(); }
+
+}  // namespace tessera

@@ -1,0 +1,37 @@
+// Matrices in files: NumPy's .npy, and tables of text (docs/files.md).
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/number.hpp"
+#include "model/matrix.hpp"
+
+namespace tessera {
+
+/// The most elements that a matrix may have: 32,768 by 32,768.
+constexpr std::size_t kMaxElements = std::size_t{1} << 30;
+
+/// Throws an Error, which starts with `name`, if such a matrix would be over the limit.
+void check_size(std::string_view name, std::size_t rows, std::size_t cols);
+
+struct LoadedMatrix {
+  Matrix matrix;
+  RoundingTally rounding = {};
+  bool one_dimensional = false;         ///< a NumPy vector, held here as one row
+  bool decimal_commas = false;          ///< text that writes one and a half as 1,5
+  bool may_be_one_column = false;       ///< text whose every line could be one such number
+  std::vector<std::string> notes = {};  ///< what the user should know about how it was read
+};
+
+/// Reads either kind of file, whatever its name, and rounds each element once to `format`.
+LoadedMatrix read_matrix(const std::filesystem::path& path, Format format);
+LoadedMatrix parse_matrix(std::string_view bytes, const std::string& name, Format format);
+
+/// Writes .npy if the name ends so, and otherwise CSV; the whole file or nothing.
+void write_matrix(const std::filesystem::path& path, const ConstView& matrix);
+
+}  // namespace tessera

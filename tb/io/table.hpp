@@ -1,0 +1,19 @@
+// Matrices as CSV or plain text (docs/files.md).
+#pragma once
+
+#include "io/matrix_file.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+
+namespace tessera {
+
+/// The end of a message about lines like `1,5`.
+constexpr std::string_view kOneColumnAdvice =
+    ". For one column with decimal commas, end each line with a semicolon";
+
+LoadedMatrix parse_table(const Text& text, Format format);
+
+/// Commas, decimal points, no header, and digits that read back to the same bits.
+void write_csv(const ConstView& matrix, const Sink& sink);
+
+}  // namespace tessera

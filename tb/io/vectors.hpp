@@ -1,0 +1,41 @@
+// Dot products with their recorded results, from vector files and gpu-data folders (docs/files.md).
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/formats.hpp"
+
+namespace tessera {
+
+/// `d = c + a . b`.
+struct Vector {
+  std::vector<Half> a;
+  std::vector<Half> b;
+  Scalar c;
+  Scalar d;
+  std::uint64_t number = 0;  ///< its line in the file
+};
+
+/// The vectors of one file that come from one GPU generation. Never empty.
+struct VectorSet {
+  std::filesystem::path file;    ///< where the results stand
+  std::filesystem::path source;  ///< what to read to get them again: that file, or its folder
+  std::optional<Arch> arch;      ///< absent if the file does not say
+  std::vector<Vector> vectors;
+};
+
+/// A vector file: one set for each generation that it names.
+std::vector<VectorSet> parse_vectors(std::string_view bytes, const std::string& name);
+
+/// A vector file, or a folder of recordings.
+std::vector<VectorSet> read_vectors(const std::filesystem::path& path);
+
+/// A word of 4 hex digits (FP16) or 8 (FP32), in either case, with or without `0x`.
+std::optional<Scalar> parse_word(std::string_view word);
+
+}  // namespace tessera
