@@ -1,0 +1,123 @@
+// nvcuda::wmma. A fragment is a plain array in its thread, laid out as docs/cuda.md says.
+#pragma once
+#pragma GCC system_header
+
+#include "cuda_fp16.h"
+#include "tessera_cuda/warp.h"
+
+namespace nvcuda {
+namespace wmma {
+
+struct matrix_a;
+struct matrix_b;
+struct accumulator;
+struct row_major;
+struct col_major;
+enum layout_t { mem_row_major, mem_col_major };
+
+// Later GPUs' input types are named, so that using one gives the message below.
+namespace precision {
+struct tf32 {};
+}  // namespace precision
+namespace experimental {
+namespace precision {
+struct u4 {};
+struct s4 {};
+struct b1 {};
+}  // namespace precision
+}  // namespace experimental
+
+template <class Use, int m, int n, int k, class T, class Layout = void>
+class fragment {
+  static constexpr bool kAccumulates = std::is_same<Use, accumulator>::value;
+
+  static_assert(std::is_same<T, half>::value || (kAccumulates && std::is_same<T, float>::value),
+                "tessera-cc: this element type is not supported: A and B are half, and an "
+                "accumulator is half or float");
+  static_assert(k == 16 && m * n == 256 && (m == 8 || m == 16 || m == 32),
+                "tessera-cc: this shape is not supported: use 16x16x16, 32x8x16 or 8x32x16");
+  static_assert(kAccumulates == std::is_void<Layout>::value,
+                "A and B are row_major or col_major, and an accumulator has no layout");
+
+ public:
+  using element_type = T;
+  using storage_element_type = T;
+  enum { num_elements = kAccumulates ? 8 : 16 };
+  enum { num_storage_elements = num_elements };
+
+  alignas(16) T x[num_elements];
+};
+
+namespace detail {
+
+using tessera::cuda::MatrixCall;
+
+template <class Use, int m, int n, int k, class T, class Layout>
+MatrixCall call_on(MatrixCall::Operation operation, const fragment<Use, m, n, k, T, Layout>& d) {
+  MatrixCall call = {};
+  call.operation = operation;
+  call.shape = m == 16 ? 0 : m == 32 ? 1 : 2;
+  call.role = std::is_same<Use, matrix_a>::value ? 0 : std::is_same<Use, matrix_b>::value ? 1 : 2;
+  call.d_is_float = std::is_same<T, float>::value;
+  call.d = const_cast<T*>(d.x);
+  return call;
+}
+
+inline void transfer(MatrixCall call, const void* memory, unsigned ldm, bool column_major,
+                     tessera::cuda::Site site) {
+  call.memory = memory;
+  call.ldm = ldm;
+  call.column_major = column_major;
+  matrix_call(call, site);
+}
+
+}  // namespace detail
+
+/// As on a GPU, each thread fills its own elements and waits for nobody.
+template <class Use, int m, int n, int k, class T, class Layout>
+void fill_fragment(fragment<Use, m, n, k, T, Layout>& to, tessera::cuda::Converted<T> value) {
+  for (T& element : to.x) element = value;
+}
+
+template <class Use, int m, int n, int k, class T, class Layout>
+void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& to,
+                      const tessera::cuda::Converted<T>* from, unsigned ldm, TESSERA_SITE) {
+  static_assert(!std::is_void<Layout>::value,
+                "loading an accumulator needs mem_row_major or mem_col_major");
+  detail::transfer(detail::call_on(detail::MatrixCall::load, to), from, ldm,
+                   std::is_same<Layout, col_major>::value, site);
+}
+
+template <int m, int n, int k, class T>
+void load_matrix_sync(fragment<accumulator, m, n, k, T>& to,
+                      const tessera::cuda::Converted<T>* from, unsigned ldm, layout_t layout,
+                      TESSERA_SITE) {
+  detail::transfer(detail::call_on(detail::MatrixCall::load, to), from, ldm,
+                   layout == mem_col_major, site);
+}
+
+template <int m, int n, int k, class T>
+void store_matrix_sync(tessera::cuda::Converted<T>* to,
+                       const fragment<accumulator, m, n, k, T>& from, unsigned ldm, layout_t layout,
+                       TESSERA_SITE) {
+  detail::transfer(detail::call_on(detail::MatrixCall::store, from), to, ldm,
+                   layout == mem_col_major, site);
+}
+
+/// With `satf`, an infinite result becomes the largest finite number of its sign, and NaN +0.
+template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, class C>
+void mma_sync(fragment<accumulator, m, n, k, D>& d,
+              const fragment<matrix_a, m, n, k, T, LayoutA>& a,
+              const fragment<matrix_b, m, n, k, T, LayoutB>& b,
+              const fragment<accumulator, m, n, k, C>& c, bool satf = false, TESSERA_SITE) {
+  detail::MatrixCall call = detail::call_on(detail::MatrixCall::mma, d);
+  call.c_is_float = std::is_same<C, float>::value;
+  call.saturate = satf;
+  call.a = a.x;
+  call.b = b.x;
+  call.c = c.x;
+  matrix_call(call, site);
+}
+
+}  // namespace wmma
+}  // namespace nvcuda

@@ -1,0 +1,136 @@
+// half and half2, and their conversions.
+#pragma once
+
+#include <stdint.h>
+
+#include <type_traits>
+
+#include "numbers.h"
+#include "vectors.h"
+
+namespace tessera {
+namespace cuda {
+
+constexpr uint16_t kHalfNan = 0x7fff;
+
+inline float widen(uint16_t half) {
+  const uint32_t sign = uint32_t{half} >> 15 << 31;
+  const uint32_t magnitude = half & 0x7fff;
+  if (magnitude > 0x7c00) return bit_cast<float>(0x7fffffff);
+  if (magnitude == 0x7c00) return bit_cast<float>(sign | 0x7f800000);
+  const uint32_t bits = magnitude < 0x400 ? bit_cast<uint32_t>(float(magnitude) / (1 << 24))
+                                          : (magnitude << 13) + ((127 - 15) << 23);
+  return bit_cast<float>(sign | bits);
+}
+
+/// Rounds once, to nearest even.
+inline uint16_t narrow(double value) {
+  const uint16_t sign = bit_cast<uint64_t>(value) >> 63 << 15;
+  const double magnitude = __builtin_fabs(value);
+  if (!(magnitude < 65520)) return value != value ? kHalfNan : sign | 0x7c00;
+  // Adding 2^28 leaves a last bit of 2^-24, which is the subnormals' own.
+  if (magnitude < 1.0 / (1 << 14))
+    return sign | (bit_cast<uint64_t>(magnitude + (1 << 28)) & 0x7ff);
+  const uint64_t bits = bit_cast<uint64_t>(magnitude) - (uint64_t{1023 - 15} << 52);
+  return sign | (bits + (uint64_t{1} << 41) - 1 + (bits >> 42 & 1)) >> 42;
+}
+
+/// Rounds toward zero, or else away from it.
+inline uint16_t narrow_directed(double value, bool toward_zero) {
+  const uint16_t nearest = narrow(value);
+  const double error = __builtin_fabs(widen(nearest)) - __builtin_fabs(value);
+  return toward_zero ? nearest - (error > 0) : nearest + (error < 0);
+}
+
+}  // namespace cuda
+}  // namespace tessera
+
+struct __half_raw {
+  unsigned short x;
+};
+struct alignas(4) __half2_raw {
+  unsigned short x, y;
+};
+
+class __half {
+ public:
+  __half() = default;
+  constexpr __half(const __half_raw& raw) : bits_(raw.x) {}
+  template <class T, class = typename std::enable_if<std::is_arithmetic<T>::value ||
+                                                     std::is_enum<T>::value>::type>
+  __half(T value) : bits_(tessera::cuda::narrow(static_cast<double>(value))) {}
+
+  operator __half_raw() const { return {bits_}; }
+  operator float() const { return tessera::cuda::widen(bits_); }
+
+ private:
+  unsigned short bits_;
+};
+
+struct alignas(4) __half2 {
+  __half x, y;
+
+  __half2() = default;
+  constexpr __half2(const __half& low, const __half& high) : x(low), y(high) {}
+  constexpr __half2(const __half2_raw& raw) : x(__half_raw{raw.x}), y(__half_raw{raw.y}) {}
+  operator __half2_raw() const { return {__half_raw(x).x, __half_raw(y).x}; }
+};
+
+using half = __half;
+using half2 = __half2;
+using __nv_half = __half;
+using __nv_half2 = __half2;
+using nv_half = __half;
+using nv_half2 = __half2;
+
+inline half __ushort_as_half(unsigned short bits) { return __half_raw{bits}; }
+inline half __short_as_half(short bits) { return __ushort_as_half(bits); }
+inline unsigned short __half_as_ushort(half h) { return __half_raw(h).x; }
+inline short __half_as_short(half h) { return static_cast<short>(__half_as_ushort(h)); }
+
+#define CUDART_ZERO_FP16 __ushort_as_half(0)
+#define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
+#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define CUDART_INF_FP16 __ushort_as_half(0x7c00)
+#define CUDART_NAN_FP16 __ushort_as_half(0x7fff)
+
+inline float __half2float(half h) { return h; }
+inline half __float2half(float x) { return x; }
+inline half __double2half(double x) { return x; }
+
+#define TESSERA_TO_HALF(name, From)                                                             \
+  inline half name##_rn(From x) { return x; }                                                   \
+  inline half name##_rz(From x) { return __half_raw{tessera::cuda::narrow_directed(x, true)}; } \
+  inline half name##_ru(From x) {                                                               \
+    return __half_raw{tessera::cuda::narrow_directed(x, !(x > 0))};                             \
+  }                                                                                             \
+  inline half name##_rd(From x) { return __half_raw{tessera::cuda::narrow_directed(x, x > 0)}; }
+#define TESSERA_BOTH_WAYS(name, Integer)    \
+  TESSERA_TO_HALF(__##name##2half, Integer) \
+  TESSERA_TO_INTEGER(__half2##name, half, Integer)
+TESSERA_TO_HALF(__float2half, float)
+TESSERA_BOTH_WAYS(short, short)
+TESSERA_BOTH_WAYS(ushort, unsigned short)
+TESSERA_BOTH_WAYS(int, int)
+TESSERA_BOTH_WAYS(uint, unsigned)
+TESSERA_BOTH_WAYS(ll, long long)
+TESSERA_BOTH_WAYS(ull, unsigned long long)
+#undef TESSERA_BOTH_WAYS
+#undef TESSERA_TO_HALF
+
+inline half2 make_half2(half low, half high) { return {low, high}; }
+inline half2 __halves2half2(half low, half high) { return {low, high}; }
+inline half2 __half2half2(half h) { return {h, h}; }
+inline half2 __float2half2_rn(float x) { return {x, x}; }
+inline half2 __floats2half2_rn(float low, float high) { return {low, high}; }
+inline half2 __float22half2_rn(float2 v) { return {v.x, v.y}; }
+inline float2 __half22float2(half2 v) { return {v.x, v.y}; }
+inline float __low2float(half2 v) { return v.x; }
+inline float __high2float(half2 v) { return v.y; }
+inline half __low2half(half2 v) { return v.x; }
+inline half __high2half(half2 v) { return v.y; }
+inline half2 __low2half2(half2 v) { return {v.x, v.x}; }
+inline half2 __high2half2(half2 v) { return {v.y, v.y}; }
+inline half2 __lows2half2(half2 a, half2 b) { return {a.x, b.x}; }
+inline half2 __highs2half2(half2 a, half2 b) { return {a.y, b.y}; }
+inline half2 __lowhigh2highlow(half2 v) { return {v.y, v.x}; }

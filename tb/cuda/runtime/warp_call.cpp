@@ -1,0 +1,156 @@
+#include "cuda/runtime/warp_call.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "model/matrix.hpp"
+
+namespace tessera::cuda {
+namespace {
+
+static_assert(static_cast<Opcode>(MatrixCall::load) == Opcode::load &&
+              static_cast<Opcode>(MatrixCall::store) == Opcode::store &&
+              static_cast<Opcode>(MatrixCall::mma) == Opcode::mma);
+
+Format format_of(bool is_float) { return is_float ? Format::fp32 : Format::fp16; }
+
+void check_agreement(const MatrixCall& first, const MatrixCall& other, unsigned lane) {
+  const auto expect_same = [lane](const char* what, auto expected, auto found) {
+    if (expected == found) return;
+    throw Error(
+        fmt::format("the lanes have different arguments: {} is {} in lane 0 and {} in lane {}",
+                    what, expected, found, lane));
+  };
+  const auto layout = [](const MatrixCall& call) {
+    return std::string_view(call.column_major ? "column-major" : "row-major");
+  };
+  const auto types = [](const MatrixCall& call) {
+    return std::tie(call.operation, call.shape, call.role, call.c_is_float, call.d_is_float);
+  };
+  if (types(first) != types(other)) {
+    throw Error(
+        fmt::format("the lanes have different arguments: lanes 0 and {} pass fragments of "
+                    "different types",
+                    lane));
+  }
+  expect_same("the pointer", first.memory, other.memory);
+  expect_same("ldm", first.ldm, other.ldm);
+  expect_same("satf", first.saturate, other.saturate);
+  if (first.column_major != other.column_major)
+    expect_same("the layout", layout(first), layout(other));
+}
+
+// The bytes from the tile's first element to its last.
+std::size_t check_ldm(const MatrixCall& call) {
+  const Fragment fragment = to_instruction(call).fragment();
+  const std::size_t size = size_of(fragment.format);
+  const std::size_t lines = call.column_major ? fragment.cols() : fragment.rows();
+  const std::size_t length = call.column_major ? fragment.rows() : fragment.cols();
+  if (call.ldm * size % kRowBytes != 0) {
+    throw Error(fmt::format("ldm is {}, but must be a multiple of {} elements (16 bytes)", call.ldm,
+                            kRowBytes / size));
+  }
+  if (call.operation == MatrixCall::store && call.ldm != 0 && call.ldm < length) {
+    throw Error(fmt::format("ldm is {}, so {}s of {} elements would overwrite each other", call.ldm,
+                            call.column_major ? "column" : "row", length));
+  }
+  const std::size_t bytes = ((lines - 1) * call.ldm + length) * size;
+  if (bytes > std::numeric_limits<std::uint32_t>::max()) {
+    throw Error(
+        fmt::format("ldm is {}, so the matrix spans over 4 GiB", static_cast<int>(call.ldm)));
+  }
+  return bytes;
+}
+
+Region check_bounds(const void* pointer, std::size_t bytes) {
+  const std::optional<Region> region = Memory::instance().find(pointer);
+  if (!region) {
+    throw Error(
+        fmt::format("the pointer {} is outside every device allocation: it is host, local "
+                    "or freed memory, or far past an end",
+                    pointer));
+  }
+  const auto offset =
+      static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(pointer) - region->start);
+  if (!region->holds(pointer, bytes)) {
+    throw Error(fmt::format("the matrix goes {} of {}: it covers bytes {} to {} of {}",
+                            offset < 0 ? "before the start" : "past the end", region->name(),
+                            offset, offset + static_cast<std::ptrdiff_t>(bytes) - 1, region->size));
+  }
+  return *region;
+}
+
+void saturate(const View& elements) {
+  const FormatInfo format = info(elements.format);
+  for (std::size_t i = 0; i < elements.cols; ++i) {
+    const std::uint32_t bits = elements.get(0, i).bits;
+    const std::uint32_t magnitude = bits & ~format.sign_bit();
+    if (magnitude >= format.infinity())
+      elements.set(0, i, magnitude == format.infinity() ? bits - 1 : 0);
+  }
+}
+
+}  // namespace
+
+const char* function_name(const MatrixCall& call) {
+  if (call.operation == MatrixCall::mma) return "mma_sync";
+  return call.operation == MatrixCall::load ? "load_matrix_sync" : "store_matrix_sync";
+}
+
+Instruction to_instruction(const MatrixCall& call) {
+  const Format format = format_of(call.d_is_float);
+  return {.op = static_cast<Opcode>(call.operation),
+          .shape = static_cast<Shape>(call.shape),
+          .role = static_cast<Role>(call.role),
+          .layout = call.column_major ? Layout::col_major : Layout::row_major,
+          .c_format = format_of(call.c_is_float),
+          .d_format = format,
+          .stride = static_cast<std::uint32_t>(call.ldm * size_of(format))};
+}
+
+void check(WarpCall& call) {
+  const MatrixCall& common = call.common();
+  for (unsigned lane = 1; lane < kLanes; ++lane) check_agreement(common, *call.lanes[lane], lane);
+  if (common.operation == MatrixCall::mma) return;
+
+  if (const auto excess = reinterpret_cast<std::uintptr_t>(common.memory) % kRowBytes) {
+    throw Error(fmt::format("the pointer {} is not 16-byte aligned: it is {} bytes over",
+                            common.memory, excess));
+  }
+  call.tile = {static_cast<std::byte*>(const_cast<void*>(common.memory)), check_ldm(common)};
+  call.region = check_bounds(common.memory, call.tile.size());
+}
+
+void finish(const WarpCall& call) {
+  constexpr std::size_t kOperandBytes = 32;  // CUDA declares 16 elements, whatever the shape
+  const Fragment fragment = to_instruction(call.common()).fragment();
+  if (fragment.role != Role::accumulator) {
+    const std::size_t distinct = 2 * fragment.elements();
+    for (const MatrixCall* lane : call.lanes) {
+      auto* const x = static_cast<std::byte*>(lane->d);
+      if (distinct <= 8) std::memcpy(x + 8, x, 8);
+      if (distinct < kOperandBytes) std::memcpy(x + 16, x, 16);
+    }
+  } else if (call.common().saturate) {
+    for (const MatrixCall* lane : call.lanes) {
+      saturate({static_cast<std::byte*>(lane->d), fragment.format, 1, fragment.elements()});
+    }
+  }
+}
+
+std::string name_lanes(std::uint32_t lanes) {
+  std::string text = std::has_single_bit(lanes) ? "lane " : "lanes ";
+  for (std::uint64_t rest = lanes; rest != 0;) {
+    const int first = std::countr_zero(rest);
+    const int end = first + std::countr_one(rest >> first);
+    rest = rest >> end << end;
+    text += end == first + 1 ? fmt::format("{}", first) : fmt::format("{}-{}", first, end - 1);
+    if (rest != 0) text += ", ";
+  }
+  return text;
+}
+
+}  // namespace tessera::cuda
