@@ -26,6 +26,7 @@ namespace {
 
 constexpr std::size_t kBlockRows = 128;
 constexpr std::size_t kBlockCols = 256;
+constexpr std::size_t kFewRows = 8;
 constexpr std::size_t kPanelValues = 4096;  // of B, at 6 bytes each: they stay in the L1 cache
 constexpr std::size_t kPackingCost = 4;     // of an element of B, in multiplications
 constexpr std::uint64_t kCostPerThread = 1 << 21;  // less does not repay starting one
@@ -69,9 +70,16 @@ Gemm orient(const Gemm& gemm, std::size_t width) {
 
 // Blocks of even size, and enough of them to keep the threads equally busy.
 fast::Plan make_plan(Arch arch, const Gemm& gemm, std::size_t width, unsigned threads) {
+  std::size_t cols = kBlockCols;
+  std::size_t depth = kPanelValues / width;
+  if (gemm.d.rows <= kFewRows) {  // reading B takes most of the time, so read it in long runs
+    const bool by_row = std::abs(gemm.b.col_stride) <= std::abs(gemm.b.row_stride);
+    cols = by_row ? kBlockRows * kBlockCols / kFewRows : width;
+    if (by_row) depth = kMaxProducts;
+  }
   const std::size_t panels = divide_up(gemm.d.cols, width);
   std::size_t down = divide_up(gemm.d.rows, kBlockRows);
-  std::size_t across = divide_up(panels, kBlockCols / width);
+  std::size_t across = divide_up(panels, cols / width);
   if (threads > 1) {
     across = std::clamp(divide_up(std::size_t{4} * threads, down), across, panels);
     down = std::clamp(divide_up(std::size_t{2} * threads, across), down, gemm.d.rows);
@@ -81,7 +89,7 @@ fast::Plan make_plan(Arch arch, const Gemm& gemm, std::size_t width, unsigned th
           .d = gemm.d.format,
           .rows = divide_up(gemm.d.rows, down),
           .cols = divide_up(panels, across) * width,
-          .depth = std::min(kPanelValues / width, gemm.a.cols)};
+          .depth = std::min(depth, gemm.a.cols)};
 }
 
 class Job {

@@ -65,8 +65,13 @@ inline void copy(ConstView from, View to) {
     to = to.transposed();
   }
   if (from.col_stride == 1 && to.col_stride == 1) {
+    const std::size_t bytes = to.cols * size_of(to.format);
     for (std::size_t i = 0; i < to.rows; ++i) {
-      std::memcpy(to.address(i, 0), from.address(i, 0), to.cols * size_of(to.format));
+      if (bytes == 2 * kWidth) {  // a panel's row: a constant size saves a call
+        std::memcpy(to.address(i, 0), from.address(i, 0), 2 * kWidth);
+      } else {
+        std::memcpy(to.address(i, 0), from.address(i, 0), bytes);
+      }
     }
   } else if (to.format == Format::fp32) {
     copy_elements<4>(from, to);
