@@ -1,0 +1,24 @@
+# The extension tessera._native. The whole package is also laid out in <build>/python, for tests.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${PROJECT_BINARY_DIR}/python/tessera)
+nanobind_add_module(tessera_python NB_SUPPRESS_WARNINGS native.cpp)
+set_target_properties(tessera_python PROPERTIES OUTPUT_NAME _native
+                      LIBRARY_OUTPUT_DIRECTORY ${package})
+target_link_libraries(tessera_python PRIVATE tessera_api)
+target_compile_definitions(tessera_python PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
+
+if(SKBUILD)
+  install(TARGETS tessera_python LIBRARY DESTINATION tessera COMPONENT python)
+else()
+  file(GLOB sources CONFIGURE_DEPENDS tessera/*.py)
+  file(MAKE_DIRECTORY ${package})
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

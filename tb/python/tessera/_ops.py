@@ -1,0 +1,110 @@
+"""matmul and conv2d: shapes and broadcasting here, arithmetic in the extension."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tessera import _arguments, _native
+from tessera._arguments import Accumulate, Arch, Backend, to_array
+
+
+def matmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike | None = None,
+    *,
+    accumulate: Accumulate = "fp32",
+    arch: Arch = "volta",
+    backend: Backend = "model",
+    threads: int | None = None,
+) -> Any:
+    """`a @ b + c` as a Tensor Core computes it when k is walked in order.
+
+    Shapes follow `numpy.matmul`. `a` and `b` are rounded to FP16. `c` is rounded to the
+    `accumulate` type, is broadcast to the result's shape, and is where each sum starts. The result
+    has the `accumulate` type; it is a tensor if any operand is, and otherwise a NumPy array.
+    """
+    options = _arguments.options(arch, backend, threads)
+    dtype = _arguments.accumulator_type(accumulate)
+    left, right = to_array("a", a, "float16"), to_array("b", b, "float16")
+    shapes = f"a has shape {left.shape} and b has shape {right.shape}"
+    if left.ndim == 0 or right.ndim == 0:
+        raise ValueError(f"{shapes}: each needs at least one dimension")
+
+    # A vector becomes a matrix, and the result leaves that dimension out.
+    kept = left.shape[-2:-1] + (right.shape[-1:] if right.ndim > 1 else ())
+    left = left[np.newaxis] if left.ndim == 1 else left
+    right = right[:, np.newaxis] if right.ndim == 1 else right
+    (m, k), n = left.shape[-2:], right.shape[-1]
+    if k != right.shape[-2]:
+        raise ValueError(f"{shapes}: a's columns must equal b's rows")
+    try:
+        batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
+    except ValueError:
+        raise ValueError(f"{shapes}: their batch dimensions do not broadcast") from None
+    result = np.empty(batch + kept, dtype)
+
+    if right.ndim == 2 and left.flags.c_contiguous:  # one tall product shares the work on b
+        batch, m = (), math.prod(batch) * m
+        left = left.reshape(m, k)
+    start = None
+    if c is not None:
+        given = to_array("c", c, dtype)
+        try:
+            start = np.broadcast_to(given, result.shape).reshape(*batch, m, n)
+        except ValueError:
+            raise ValueError(f"c has shape {given.shape}, but a @ b has {result.shape}") from None
+    left, right = np.broadcast_to(left, (*batch, m, k)), np.broadcast_to(right, (*batch, k, n))
+    _native.matmul(options, left, right, start, result.reshape(*batch, m, n))
+    return _arguments.like(result, a, b, c)
+
+
+def conv2d(
+    input: ArrayLike,
+    weight: ArrayLike,
+    bias: ArrayLike | None = None,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    dilation: int | Sequence[int] = 1,
+    groups: int = 1,
+    *,
+    accumulate: Accumulate = "fp32",
+    arch: Arch = "volta",
+    backend: Backend = "model",
+    threads: int | None = None,
+) -> Any:
+    """`torch.nn.functional.conv2d` as one Tensor Core dot product for each output.
+
+    `input` is (batch, channels, height, width), where the batch may be left out, and `weight` is
+    (outputs, channels / groups, height, width). Each sum starts from its bias and takes the weights
+    by channel, then row, then column. Types are as for `matmul`.
+    """
+    options = _arguments.options(arch, backend, threads)
+    dtype = _arguments.accumulator_type(accumulate)
+    images, filters = to_array("input", input, "float16"), to_array("weight", weight, "float16")
+    shapes = f"input has shape {images.shape} and weight has shape {filters.shape}"
+    if images.ndim not in (3, 4) or filters.ndim != 4:
+        raise ValueError(f"{shapes}: input needs 3 or 4 dimensions, and weight needs 4")
+    groups = _arguments.integer("groups", groups, 1)
+    if images.shape[-3] != filters.shape[1] * groups:
+        raise ValueError(f"{shapes}: input needs {filters.shape[1] * groups} channels")
+    start = np.empty(0, dtype) if bias is None else to_array("bias", bias, dtype)
+    if bias is not None and start.shape != filters.shape[:1]:
+        raise ValueError(f"bias has shape {start.shape}, but needs {filters.shape[:1]}")
+
+    stack = np.ascontiguousarray(images if images.ndim == 4 else images[np.newaxis])
+    filters, start = np.ascontiguousarray(filters), np.ascontiguousarray(start)
+    shape = _native.ConvShape(
+        stack,
+        filters,
+        _arguments.pair("stride", stride, 1),
+        _arguments.pair("padding", padding, 0),
+        _arguments.pair("dilation", dilation, 1),
+        groups,
+    )
+    result = np.empty((*images.shape[:-3], len(filters), *shape.output()), dtype)
+    _native.conv2d(options, shape, stack, filters, start, result)
+    return _arguments.like(result, input, weight, bias)
