@@ -6,10 +6,15 @@
 
 `ifdef SYNTHESIS
 `define TC_ASSERT(name, condition)
-`define TC_COVER(name, condition)
 `else
 `define TC_ASSERT(name, condition) always @(posedge clk_i) if (rst_ni) name : assert (condition);
+`endif
+
+// Cover points exist only where TC_COVERAGE is defined, so they cost other builds nothing.
+`ifdef TC_COVERAGE
 `define TC_COVER(name, condition) always @(posedge clk_i) if (rst_ni) name : cover (condition);
+`else
+`define TC_COVER(name, condition)
 `endif
 
 `endif

@@ -1,0 +1,2 @@
+tc_mem_arbiter.sv
+tc_sm.sv

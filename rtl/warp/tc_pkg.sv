@@ -39,7 +39,7 @@ package tc_pkg;
     FaultDivergent
   } fault_e;
 
-  // What the tensor cores did in one cycle; the first that applies.
+  // What the tensor cores did in one cycle, or why they did nothing.
   typedef enum logic [2:0] {
     Busy,
     StallOperands,
@@ -74,5 +74,9 @@ package tc_pkg;
     logic [31:0] busy;
     logic [31:0] cycles;
   } counters_t;
+
+  function automatic int index_bits(int count);
+    return count > 1 ? $clog2(count) : 1;
+  endfunction
 
 endpackage

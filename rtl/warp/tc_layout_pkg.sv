@@ -1,0 +1,59 @@
+// Between eight rows of memory and a register: all of it wiring and a multiplexer.
+//
+// Lane 4r + j holds the elements 2j and 2j + 1 of line r of an 8x8 block: both in one register
+// for FP16, the even and the odd ones in two registers for FP32.
+//
+//   Fp16Direct      a row of memory is a line, so the bits are already in place
+//   Fp16Transposed  a row holds one element of every line
+//   Fp32Transposed  a pair of rows holds one element of every line; four pairs fill a register
+//   Fp32Direct      a pair of rows is a line; four pairs fill half the lanes of both registers,
+//                   so this takes two cycles, one for each `odd`
+
+package tc_layout_pkg;
+
+  // These index plain vectors by constants, which simulates far faster than nested arrays.
+  function automatic tc_pkg::reg_t transpose(logic [1023:0] block);
+    tc_pkg::reg_t result;
+    for (int r = 0; r < 8; r++) begin
+      for (int j = 0; j < 4; j++) begin
+        result[4*r+j] = {block[128*(2*j+1)+16*r+:16], block[128*(2*j)+16*r+:16]};
+      end
+    end
+    return result;
+  endfunction
+
+  // For Fp32Direct both halves of the result are alike, and the write enables choose one.
+  function automatic tc_pkg::reg_t to_register(tc_warp_pkg::swizzle_e swizzle, logic odd,
+                                               tc_pkg::reg_t rows);
+    tc_pkg::reg_t result;
+    unique case (swizzle)
+      tc_warp_pkg::Fp16Direct: result = rows;
+      tc_warp_pkg::Fp16Transposed: result = transpose(rows);
+      tc_warp_pkg::Fp32Direct: begin
+        for (int l = 0; l < 32; l++) result[l] = odd ? rows[2*(l%16)+1] : rows[2*(l%16)];
+      end
+      tc_warp_pkg::Fp32Transposed: begin
+        for (int l = 0; l < 32; l++) result[l] = rows[8*(l%4)+l/4];
+      end
+    endcase
+    return result;
+  endfunction
+
+  // For Fp32Direct the even and the odd words of the result are alike, and the caller keeps one.
+  function automatic tc_pkg::reg_t to_memory(tc_warp_pkg::swizzle_e swizzle, logic upper,
+                                             tc_pkg::reg_t value);
+    tc_pkg::reg_t result;
+    unique case (swizzle)
+      tc_warp_pkg::Fp16Direct: result = value;
+      tc_warp_pkg::Fp16Transposed: result = transpose(value);
+      tc_warp_pkg::Fp32Direct: begin
+        for (int w = 0; w < 32; w++) result[w] = upper ? value[16+w/2] : value[w/2];
+      end
+      tc_warp_pkg::Fp32Transposed: begin
+        for (int w = 0; w < 32; w++) result[w] = value[4*(w%8)+w/8];
+      end
+    endcase
+    return result;
+  endfunction
+
+endpackage

@@ -1,0 +1,147 @@
+// The load/store unit. It turns one instruction at a time into transfers of eight rows, one for
+// each register. A load moves on as soon as it has asked; tc_load deals with the answers.
+
+`include "tc_assert.svh"
+
+module tc_lsu
+  import tc_pkg::*;
+  import tc_warp_pkg::*;
+#(
+    parameter int MemRows  = 8,
+    parameter int MaxLoads = 16
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    output logic    ready_o,
+    input  logic    start_i,
+    input  access_t access_i,
+    output logic    idle_o,
+
+    output reg_addr_t  read_addr_o,
+    input  logic       may_read_i,
+    input  reg_t       rdata_i,
+    output logic       store_read_o,  // a store reads for the last time
+    output reg_write_t write_o,
+    output reg_t       wdata_o,
+    input  logic       may_write_i,
+    output logic       loaded_o,      // `write_o` completes a register
+
+    output logic                    mem_req_valid_o,
+    input  logic                    mem_req_ready_i,
+    output logic                    mem_req_write_o,
+    output row_addr_t [MemRows-1:0] mem_req_addr_o,
+    output row_t      [MemRows-1:0] mem_req_data_o,
+    input  logic                    mem_rsp_valid_i,
+    output logic                    mem_rsp_ready_o,
+    input  row_t      [MemRows-1:0] mem_rsp_data_i
+);
+
+  access_t access_q;
+  logic active_q, odd_q;
+  logic [2:0] transfer_q;
+
+  // What the read of the last cycle was for.
+  logic [1:0] take_q;
+  logic upper_q;
+
+  logic port_free, loads_full, loads_empty;
+  logic split, data_due, steps, advances, finishes;
+
+  assign split = access_q.store && access_q.span.swizzle == Fp32Direct;  // two reads a transfer
+  assign data_due = take_q[1];
+  assign steps = active_q && port_free && !data_due && (access_q.store ? may_read_i : !loads_full);
+  assign advances = steps && (odd_q || !split);
+  assign finishes = advances && transfer_q == access_q.span.last;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      active_q <= 1'b0;
+      take_q   <= '0;
+    end else begin
+      active_q <= start_i || (active_q && !finishes);
+      take_q   <= steps && access_q.store ? {advances, !odd_q} : '0;
+    end
+  end
+
+  // `access_q` outlasts a store's last read by the one cycle that its data needs.
+  always_ff @(posedge clk_i) begin
+    upper_q <= transfer_q[0];
+    if (!active_q) begin
+      access_q <= access_i;
+      transfer_q <= '0;
+      odd_q <= 1'b0;
+    end else if (steps) begin
+      transfer_q <= transfer_q + 3'(advances);
+      odd_q <= !advances;
+    end
+  end
+
+  logic [2:0] offset;
+  assign offset = split ? {transfer_q[2:1], odd_q} : transfer_q;
+
+  assign read_addr_o = {access_q.span.first.warp, access_q.span.first.index + index_t'(offset)};
+  assign store_read_o = finishes && access_q.store;
+  assign ready_o = !active_q;
+  assign idle_o = !active_q && !data_due && !mem_req_valid_o && loads_empty;
+
+  rows_t rows;
+
+  tc_address u_address (
+      .address_i(access_q.address),
+      .stride_i(access_q.stride),
+      .order_i(access_q.order),
+      .swizzle_i(access_q.span.swizzle),
+      .transfer_i(transfer_q),
+      .rows_o(rows)
+  );
+
+  tc_mem_port #(
+      .MemRows(MemRows)
+  ) u_port (
+      .clk_i,
+      .rst_ni,
+      .free_o(port_free),
+      .write_i(access_q.store),
+      .rows_i(rows),
+      .start_i(data_due || (steps && !access_q.store)),
+      .take_i(take_q),
+      .swizzle_i(access_q.span.swizzle),
+      .upper_i(upper_q),
+      .rdata_i,
+      .valid_o(mem_req_valid_o),
+      .ready_i(mem_req_ready_i),
+      .write_o(mem_req_write_o),
+      .addr_o(mem_req_addr_o),
+      .data_o(mem_req_data_o)
+  );
+
+  tc_load #(
+      .MemRows (MemRows),
+      .MaxLoads(MaxLoads)
+  ) u_load (
+      .clk_i,
+      .rst_ni,
+      .push_i (steps && !access_q.store && transfer_q == '0),
+      .span_i (access_q.span),
+      .full_o (loads_full),
+      .empty_o(loads_empty),
+      .valid_i(mem_rsp_valid_i),
+      .ready_o(mem_rsp_ready_o),
+      .data_i (mem_rsp_data_i),
+      .write_o,
+      .wdata_o,
+      .may_write_i,
+      .loaded_o
+  );
+
+  `TC_ASSERT(starts_when_ready, !start_i || ready_o)
+  `TC_COVER(store_waits_for_read_port, active_q && access_q.store && !may_read_i)
+  `TC_COVER(load_right_behind_store,
+            active_q && !access_q.store && mem_req_valid_o && mem_req_write_o)
+  for (genvar s = 0; s < 4; s++) begin : gen_layout
+    `TC_COVER(loaded, finishes && !access_q.store && access_q.span.swizzle == swizzle_e'(s))
+    `TC_COVER(stored, finishes && access_q.store && access_q.span.swizzle == swizzle_e'(s))
+  end
+
+endmodule
