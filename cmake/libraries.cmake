@@ -9,6 +9,8 @@ list(APPEND CMAKE_PREFIX_PATH ${TESSERA_TOOLS} ${TESSERA_TOOLS}/libraries)
 
 find_package(Threads REQUIRED)
 
-# fmt as headers alone, so that nothing that we install depends on the tools folder.
-find_package(fmt REQUIRED)
-target_link_libraries(tessera_settings INTERFACE fmt::fmt-header-only Threads::Threads)
+find_package(fmt 9 REQUIRED)
+add_library(tessera_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
+target_include_directories(tessera_fmt SYSTEM PUBLIC
+                           $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(tessera_settings INTERFACE tessera_fmt Threads::Threads)

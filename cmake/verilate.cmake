@@ -26,10 +26,16 @@ if(TESSERA_COVERAGE)
 endif()
 if(EXISTS ${runtime}/fstcpp) # newer Verilators bring no lz4 of their own
   find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
+  # The system's own, if it has one, keeps an installation free of the tools folder.
+  find_library(LZ4_LIBRARY NAMES lz4 liblz4.so.1 NAMES_PER_DIR NO_CMAKE_PATH)
   find_library(LZ4_LIBRARY lz4 REQUIRED)
   target_include_directories(verilated SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})
   target_link_libraries(verilated PRIVATE ${LZ4_LIBRARY})
 endif()
+
+add_executable(gather_verilated ${CMAKE_CURRENT_LIST_DIR}/gather_verilated.cpp)
+set_target_properties(gather_verilated PROPERTIES RUNTIME_OUTPUT_DIRECTORY verilated)
+target_compile_options(gather_verilated PRIVATE -O1)
 
 function(tessera_verilate name)
   cmake_parse_arguments(arg "TRACE" "TOP;OPTIMIZE" "PARAMETERS;SOURCES;OPTIONS" ${ARGN})
@@ -52,10 +58,11 @@ function(tessera_verilate name)
     COMMAND ${VERILATOR} --cc --assert -O3 --x-assign fast --x-initial unique -Wno-fatal -Wno-lint
             --prefix ${name} --top-module ${arg_TOP} -Mdir ${dir}.new ${arg_PARAMETERS}
             ${arg_OPTIONS} ${arg_SOURCES} -F files.f
-    COMMAND ${CMAKE_COMMAND} -DDIR=${dir} -P ${PROJECT_SOURCE_DIR}/cmake/gather_verilated.cmake
+    COMMAND gather_verilated ${dir}.new ${dir}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${dir}.new
     COMMAND ${CMAKE_COMMAND} -E touch ${dir}.stamp
     WORKING_DIRECTORY ${TESSERA_RTL_DIR}
-    DEPENDS ${TESSERA_RTL_FILES} ${arg_SOURCES}
+    DEPENDS gather_verilated ${TESSERA_RTL_FILES} ${arg_SOURCES}
     COMMENT "Verilating ${arg_TOP} as ${name}" VERBATIM)
   add_library(${name} STATIC ${dir}.stamp ${dir}/fast.cpp ${dir}/slow.cpp)
   set_source_files_properties(${dir}/fast.cpp PROPERTIES COMPILE_OPTIONS "${arg_OPTIMIZE}")
