@@ -76,19 +76,23 @@ module tc_accumulator
     write_o.addr <= {result_step_i.d.warp, result_step_i.d.index + index_t'(offset)};
   end
 
+  // An FP16 element is offered to both halves of its word.
+  function automatic logic [31:0] spread(logic [31:0] d, logic c_fp32, logic d_fp32);
+    if (d_fp32) return d;
+    if (c_fp32) return {2{tc_narrow_pkg::narrow(d)}};
+    return {2{d[15:0]}};
+  endfunction
+
   always_ff @(posedge clk_i) begin
     if (finishing) begin
       for (int i = 0; i < Dots; i++) begin
-        automatic logic [31:0] word = d_i[i];
-        if (!result_step_i.d_fp32) begin
-          if (result_step_i.c_fp32) word[15:0] = tc_narrow_pkg::narrow(word);
-          word[31:16] = word[15:0];
-        end
-        for (int lane = i; lane < Lanes; lane += Dots) begin
-          if (result_step_i.upper == (lane >= Dots)) begin
-            if (result_step_i.d_fp32 || !odd) wdata_o[lane][15:0] <= word[15:0];
-            wdata_o[lane][31:16] <= word[31:16];
-          end
+        automatic logic [31:0] word = spread(d_i[i], result_step_i.c_fp32, result_step_i.d_fp32);
+        if (Cores == 1 && result_step_i.upper) begin
+          if (result_step_i.d_fp32 || !odd) wdata_o[i|16][15:0] <= word[15:0];
+          wdata_o[i|16][31:16] <= word[31:16];
+        end else begin
+          if (result_step_i.d_fp32 || !odd) wdata_o[i][15:0] <= word[15:0];
+          wdata_o[i][31:16] <= word[31:16];
         end
       end
     end

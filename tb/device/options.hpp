@@ -15,6 +15,9 @@ struct TraceOptions {
 };
 
 struct MemoryOptions {
+  static constexpr unsigned kMaxLatency = 100'000;
+  static constexpr double kMinBandwidth = 0.01;
+
   unsigned latency = 27;       ///< cycles from a request to its answer
   double bandwidth = 128;      ///< bytes a cycle
   unsigned stall_percent = 0;  ///< random back-pressure, for tests
