@@ -1,0 +1,13 @@
+tc_board_pkg.sv
+tc_axil_slave.sv
+tc_registers.sv
+tc_row_ram.sv
+tc_scratchpad.sv
+tc_fetch.sv
+tc_accelerator.sv
+tc_uart_rx.sv
+tc_uart_tx.sv
+tc_frame_rx.sv
+tc_frame_tx.sv
+tc_uart_bridge.sv
+tc_board.sv

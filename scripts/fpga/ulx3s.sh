@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# From RTL to a bitstream for the ULX3S 85F. It leaves no bitstream if timing fails, a pin has no
+# place, or a multiplier or a large memory was built from LUTs.
+#
+#   MHZ=60|66|75  the clock        CORES=1|2  tensor cores        SEED=N  the placer's seed
+set -euo pipefail
+# shellcheck source=scripts/fpga/common.sh
+source "$(dirname "$0")/common.sh"
+
+mhz=${MHZ:-75} cores=${CORES:-1} seed=${SEED:-1}
+[[ $mhz =~ ^(60|66|75)$ ]] || fail "MHZ must be 60, 66 or 75, not $mhz"
+[[ $cores =~ ^[12]$ ]] || fail "CORES must be 1 or 2, not $cores"
+[[ $seed =~ ^[0-9]+$ ]] || fail "SEED must be a number, not $seed"
+
+name=$out/ulx3s
+rm -f "$name".{bit,config,json,report.json}
+
+# The Yosys commands that fail unless the instance $1 holds block RAM, and none made of LUTs.
+in_block_ram() {
+  echo "select -assert-any t:DP16KD c:*.$1.* %i; select -assert-none t:TRELLIS_DPR16X4 c:*.$1.* %i"
+}
+
+echo "Synthesising (log: $name.yosys.log)"
+run_yosys "$name.yosys.log" "
+  $(read_rtl tc_ulx3s rtl/board/ulx3s/*.sv -G "Divider=$((600 / mhz))" -G "Cores=$cores")
+  $synth_ecp5 -top tc_ulx3s -run :map_ffram
+  select -assert-none t:\$mem_v2 r:SIZE>16 %i
+  select -assert-count $((64 * cores)) t:MULT18X18D
+  $(in_block_ram u_regfile)
+  $(in_block_ram u_scratchpad.u_ram)
+  $(in_block_ram u_fetch.u_ram)
+  $synth_ecp5 -top tc_ulx3s -run map_ffram: -json $name.json"
+
+# nextpnr works the clock out from the PLL's settings, and fails on a miss or an unplaced pin.
+echo "Placing and routing, which takes a while (log: $name.nextpnr.log)"
+run_nextpnr "$name.nextpnr.log" --json "$name.json" --lpf rtl/board/ulx3s/ulx3s.lpf \
+  --seed "$seed" --report "$name.report.json" --textcfg "$name.config"
+python3 scripts/fpga/ulx3s_report.py "$name.report.json" "$mhz" "$cores"
+
+yowasp-ecppack --compress "$name.config" "$name.bit.part"
+mv "$name.bit.part" "$name.bit"
+echo "Wrote $name.bit; make fpga-load loads it"
