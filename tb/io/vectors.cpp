@@ -35,13 +35,15 @@ std::optional<Arch> named_arch(const Text& text, std::size_t line, std::string_v
   }
 }
 
-// Before the first vector, a line is a title or a header unless most of it could be hex words.
+// Before the first vector, a line is a title or a header if under half of its words look like hex.
 bool is_title(const std::vector<std::string_view>& words) {
   const auto like_hex = [](std::string_view word) {
-    return word.size() >= 3 &&
-           word.find_first_not_of("0123456789abcdefABCDEFxX.+-") == std::string_view::npos;
+    const bool column_name = word.size() <= 3 && word.front() > '9';  // a0, b15, c
+    return !column_name &&
+           word.find_first_not_of("0123456789abcdefABCDEFxX") == std::string_view::npos;
   };
-  return 2 * std::ranges::count_if(words, like_hex) <= std::ssize(words);
+  const std::ptrdiff_t hex = std::ranges::count_if(words, like_hex);
+  return 2 * hex < std::ssize(words) || (hex == 1 && words.size() == 2);  // "Run 2"
 }
 
 Vector parse_vector(const Text& text, std::size_t line,

@@ -1,0 +1,15 @@
+tessera_library(verify tessera_api tessera_io)
+
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+target_link_libraries(tessera_verify PRIVATE OpenSSL::Crypto)
+
+# The recorded vectors go into the program, so that it needs no file wherever it is installed.
+set(embedded "")
+foreach(name v100-probes.txt v100.txt h200.txt)
+  set(file ${PROJECT_SOURCE_DIR}/tests/vectors/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND embedded "EmbeddedFile{\"${name}\", R\"vectors(${text})vectors\"sv},\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_vectors.inc CONTENT "@embedded@" @ONLY)
+target_include_directories(tessera_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

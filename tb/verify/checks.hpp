@@ -1,0 +1,44 @@
+// The comparisons that `tessera verify` makes. Each takes the thing under test as an argument.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "model/matrix.hpp"
+#include "sim/dot_unit.hpp"
+#include "verify/digest_inputs.hpp"
+#include "verify/outcome.hpp"
+
+namespace tessera {
+
+/// Computes a product, whose C and D may differ in type.
+using Multiplier = std::function<void(const Gemm&)>;
+
+/// Each result against the recorded one.
+Outcome check_vectors(DotUnit& unit, std::span<const Vector> vectors,
+                      const Progress& progress = {});
+
+/// The SHA-256 of a run's results against the V100's. Only if they differ is the model asked, to
+/// find out which results are wrong.
+Outcome check_digest(DotUnit& unit, const DigestRun& run, const Progress& progress = {});
+
+/// The same, each tile one product.
+Outcome check_digest(const Multiplier& multiply, const DigestRun& run,
+                     const Progress& progress = {});
+
+/// Result `index` of a digest run, as the model has it.
+Vector digest_vector(const DigestInputs& inputs, std::size_t index);
+
+/// Corner-biased dot products of one to three blocks against the model, one for each seed from
+/// `first_seed` on.
+Outcome check_random_dots(DotUnit& unit, Arch arch, std::uint64_t first_seed, std::uint64_t count,
+                          const Progress& progress = {});
+
+/// A corner-biased product of a ragged shape against the model: what differs, or nothing.
+std::optional<std::string> check_random_product(const Multiplier& multiply, Arch arch,
+                                                std::uint64_t seed);
+
+}  // namespace tessera

@@ -1,0 +1,51 @@
+#include "verify/outcome.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+#include <utility>
+
+#include "io/number.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr std::size_t kShownOperands = 32;
+
+std::string show(Scalar value) { return fmt::format("{} = {}", to_hex(value), to_decimal(value)); }
+
+std::string show(std::span<const Half> values) {
+  std::string hex;
+  std::string decimal;
+  for (const Half value : values.first(std::min(values.size(), kShownOperands))) {
+    hex += to_hex(scalar(value)) + ' ';
+    decimal += (decimal.empty() ? "" : ",") + to_decimal(scalar(value));
+  }
+  const std::string rest =
+      values.size() > kShownOperands ? fmt::format(" ... ({} in all)", values.size()) : "";
+  return fmt::format("{}= {}{}", hex, decimal, rest);
+}
+
+}  // namespace
+
+std::string describe_mismatch(const Vector& vector, Scalar result) {
+  return fmt::format("a         {}\nb         {}\nc         {}\nexpected  {}\ngot       {}",
+                     show(vector.a), show(vector.b), show(vector.c), show(vector.d), show(result));
+}
+
+void Outcome::fail(std::optional<std::uint64_t> number, std::string text) {
+  ++failed;
+  if (mismatches.size() < kKeptMismatches) mismatches.push_back({number, std::move(text)});
+}
+
+void Outcome::compare(const Vector& vector, Scalar result) {
+  if (result == vector.d) {
+    ++passed;
+  } else if (mismatches.size() == kKeptMismatches) {
+    ++failed;
+  } else {
+    fail(vector.number, describe_mismatch(vector, result));
+  }
+}
+
+}  // namespace tessera

@@ -1,0 +1,53 @@
+// What the checks of `tessera verify` run on.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "api/engine.hpp"
+#include "board/board.hpp"
+#include "sim/dot_unit.hpp"
+#include "verify/outcome.hpp"
+
+namespace tessera {
+
+/// The way that a check's dot products take.
+struct Route {
+  Arch arch = Arch::volta;
+  bool bare = false;  ///< straight into a simulated dot unit; otherwise by load, mma and store
+};
+
+struct BoardUse {
+  std::uint64_t cycles = 0;  ///< the core's own
+  LinkStats link;
+};
+
+/// Each request gets a simulation of its own, so that a check behaves the same when it runs alone.
+/// The board is opened once.
+class Targets {
+ public:
+  explicit Targets(EngineOptions options);
+  ~Targets();
+
+  /// The sub-core is Volta's, so other generations' hardware is the bare dot unit.
+  Route route(Arch arch) const;
+  std::string describe(Route route) const;
+
+  std::shared_ptr<Device> device(Arch arch, const SimOptions& sim);
+  /// Runs `use` on the dot products of that route.
+  Outcome with_unit(Route route, const SimOptions& sim,
+                    const std::function<Outcome(DotUnit&)>& use);
+
+  /// Absent unless the board was used.
+  std::optional<BoardUse> board_use() const;
+
+ private:
+  class MeteredBoard;
+
+  EngineOptions options_;
+  std::shared_ptr<MeteredBoard> board_;
+};
+
+}  // namespace tessera
