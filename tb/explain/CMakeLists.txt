@@ -1,0 +1,1 @@
+tessera_library(explain tessera_io)
