@@ -1,0 +1,56 @@
+// The subcommands of `tessera`. Each takes its options as plain values and returns the exit status.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "api/engine.hpp"
+#include "cli/operands.hpp"
+#include "verify/plan.hpp"
+
+namespace tessera::cli {
+
+enum ExitStatus : std::uint8_t { kDone = 0, kResultsDiffer = 1, kBadInput = 2 };
+
+struct GemmCommand {
+  OperandFiles files;
+  std::string output;  ///< empty for standard output
+  Format accumulate = Format::fp32;
+  EngineOptions engine;
+  bool json = false;
+};
+
+struct VerifyCommand {
+  std::string program;  ///< how the user called us, for the commands that we print
+  VerifyOptions options;
+  bool json = false;
+};
+
+struct ExplainCommand {
+  std::optional<std::string> a;  ///< numbers, as typed
+  std::optional<std::string> b;
+  OperandFiles files;  ///< with typed numbers, its `c` is a number too
+  std::optional<std::size_t> row;
+  std::optional<std::size_t> col;
+  Format accumulate = Format::fp32;
+  Arch arch = Arch::volta;
+  bool all = false;
+};
+
+struct RecordCommand {
+  std::string view;
+  std::string file;
+};
+
+struct BoardSimCommand {
+  SimOptions sim;
+};
+
+ExitStatus run(const GemmCommand& command);
+ExitStatus run(const VerifyCommand& command);
+ExitStatus run(const ExplainCommand& command);
+ExitStatus run(const RecordCommand& command);
+ExitStatus run(const BoardSimCommand& command);
+
+}  // namespace tessera::cli

@@ -1,0 +1,84 @@
+// tessera explain
+
+#include "explain/explain.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "io/number.hpp"
+#include "io/text.hpp"
+
+namespace tessera::cli {
+namespace {
+
+Scalar typed_number(std::string_view option, std::string_view text, Format format) {
+  const std::optional<Rounded> number = parse_number(text, format);
+  if (!number) throw Error(fmt::format("{}: {}", option, why_not_a_number(text)));
+  if (!number->exact) {
+    note(fmt::format("{}: {} was rounded to {} = {} ({})", option, text,
+                     format == Format::fp16 ? "FP16" : "FP32", to_double(number->value),
+                     to_hex(number->value)));
+  }
+  return number->value;
+}
+
+// Commas or spaces come between the numbers.
+std::vector<Half> typed_list(std::string_view option, std::string_view text) {
+  std::vector<Half> values;
+  for (bool more = true; more;) {
+    const std::size_t comma = text.find(',');
+    more = comma != std::string_view::npos;
+    std::string_view item = trim(text.substr(0, comma));
+    text.remove_prefix(more ? comma + 1 : 0);
+    do {
+      const Scalar value = typed_number(option, take_word(item), Format::fp16);
+      values.push_back({static_cast<std::uint16_t>(value.bits)});
+    } while (!item.empty());
+  }
+  return values;
+}
+
+Question from_numbers(const ExplainCommand& command) {
+  if (!command.a || !command.b || !command.files.a.empty() || command.row || command.col) {
+    throw Error("explain takes either --a and --b, or the files A and B with --row and --col");
+  }
+  Question question{typed_list("--a", *command.a), typed_list("--b", *command.b),
+                    typed_number("--c", trim(command.files.c.value_or("0")), command.accumulate)};
+  if (question.a.size() != question.b.size()) {
+    throw Error(fmt::format("--a has {} numbers and --b has {}: they must have the same count",
+                            question.a.size(), question.b.size()));
+  }
+  return question;
+}
+
+std::size_t checked_index(std::string_view option, std::optional<std::size_t> index,
+                          std::size_t count) {
+  if (index ? *index < count : count == 1) return index.value_or(0);
+  throw Error(fmt::format("{} must be given, from 0 to {}", option, count - 1));
+}
+
+Question from_files(const ExplainCommand& command) {
+  const auto [a, b, c] = read_operands(command.files, command.accumulate);
+  const std::size_t row = checked_index("--row", command.row, a.rows());
+  const std::size_t col = checked_index("--col", command.col, b.cols());
+  Question question{{}, {}, c ? c->view().get(row, col) : Scalar{command.accumulate}};
+  for (std::size_t k = 0; k < a.cols(); ++k) {
+    question.a.push_back(a.view().half(row, k));
+    question.b.push_back(b.view().half(k, col));
+  }
+  return question;
+}
+
+}  // namespace
+
+ExitStatus run(const ExplainCommand& command) {
+  const bool typed = command.a || command.b || command.files.b.empty();
+  Question question = typed ? from_numbers(command) : from_files(command);
+  question.arch = command.arch;
+  question.every_block = command.all;
+  print(explain(question));
+  return kDone;
+}
+
+}  // namespace tessera::cli

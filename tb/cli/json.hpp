@@ -1,0 +1,34 @@
+// What --json prints (docs/cli.md).
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/engine.hpp"
+#include "verify/plan.hpp"
+
+namespace tessera::cli {
+
+struct Repeat {
+  std::string command;
+  std::string trace;  ///< empty if the case cannot be traced
+};
+
+struct FinishedCheck {
+  const Check* check;
+  Outcome outcome;
+  std::vector<Repeat> repeats;  ///< one for each mismatch
+};
+
+struct VerifyReport {
+  std::vector<FinishedCheck> checks;
+  std::uint64_t passed = 0;
+  std::uint64_t failed = 0;
+  std::optional<BoardUse> board;
+};
+
+std::string to_json(const EngineOptions& options, const Gemm& gemm, const GemmReport& report);
+std::string to_json(const EngineOptions& options, const VerifyReport& report);
+
+}  // namespace tessera::cli

@@ -1,0 +1,194 @@
+// The `tessera` program: its command line (docs/cli.md), and its exit status.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+#include <limits>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+
+namespace tessera::cli {
+namespace {
+
+constexpr std::uint64_t kAny = std::numeric_limits<std::uint64_t>::max();
+
+using Setter = std::function<void(const std::string&)>;
+
+CLI::Option* add(CLI::App& app, const std::string& names, const std::string& value_name,
+                 const std::string& help, const Setter& set) {
+  return app.add_option_function<std::string>(names, set, help)->type_name(value_name);
+}
+
+template <class Target>
+CLI::Option* add_text(CLI::App& app, const std::string& names, const std::string& value_name,
+                      const std::string& help, Target& target) {
+  return add(app, names, value_name, help, [&target, names](const std::string& text) {
+    if (text.empty()) throw Error(fmt::format("{} is empty", names));
+    target = text;
+  });
+}
+
+// Plain decimal, within a range. CLI11 would read 010 as octal, and -1 as a huge count.
+template <class Number, class Target>
+CLI::Option* add_number(CLI::App& app, const std::string& option, const std::string& help,
+                        Target& target, Number low, Number high) {
+  return add(app, option, "N", help, [=, &target](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || *end != '\0' || !(value >= low && value <= high)) {
+      throw Error(fmt::format("{} {}: expected a {}number from {} to {}", option, text,
+                              std::is_integral_v<Number> ? "whole " : "", low, high));
+    }
+    target = value;
+  });
+}
+
+template <class Target>
+CLI::Option* add_count(CLI::App& app, const std::string& option, const std::string& help,
+                       Target& target, std::uint64_t low = 0, std::uint64_t high = kAny) {
+  return add_number(app, option, help, target, low, high);
+}
+
+template <class Target>
+void add_arch(CLI::App& app, Target& arch, const std::string& help) {
+  add(app, "--arch", "volta|ampere|hopper", help,
+      [&arch](const std::string& text) { arch = parse_arch(text); });
+}
+
+void add_accumulate(CLI::App& app, Format& format) {
+  add(app, "--accumulate", "fp32|fp16", "The type of C and D (default: fp32)",
+      [&format](const std::string& text) { format = parse_format(text); });
+}
+
+void add_trace(CLI::App& app, TraceOptions& trace) {
+  CLI::Option* file = add_text(app, "--trace", "FILE.fst", "Record a waveform", trace.file);
+  add_count(app, "--trace-from", "The first cycle to record (default: 0)", trace.first)
+      ->needs(file);
+  add_count(app, "--trace-cycles",
+            fmt::format("The most cycles to record (default: {})", trace.cycles), trace.cycles, 1)
+      ->needs(file);
+}
+
+void add_backend(CLI::App& app, EngineOptions& engine) {
+  MemoryOptions& memory = engine.sim.memory;
+  add(app, "--backend", "rtl|rtl-sm|model|board", "What computes (default: rtl, one sub-core)",
+      [&engine](const std::string& text) { engine.backend = parse_backend(text); });
+  add_text(app, "--port", "DEVICE", "The board's serial port", engine.port);
+  add_count(app, "--memory-latency",
+            fmt::format("Cycles that the simulated memory takes (default: {})", memory.latency),
+            memory.latency, 1, 10'000);
+  add_number(app, "--memory-bandwidth",
+             fmt::format("Bytes that it moves a cycle (default: {})", memory.bandwidth),
+             memory.bandwidth, 0.1, 1e6);
+  add_trace(app, engine.sim.trace);
+}
+
+void add_json(CLI::App& app, bool& json) {
+  app.add_flag("--json", json, "Print one JSON object on standard output");
+}
+
+void describe(CLI::App& app, VerifyCommand& command) {
+  VerifyOptions& options = command.options;
+  app.description("Check the RTL against recorded GPU results and the model");
+  app.add_option_function<std::vector<std::string>>(
+         "PATH", [&](const auto& paths) { options.paths.assign(paths.begin(), paths.end()); },
+         "Vector files or gpu-data folders (default: the built-in checks)")
+      ->type_name("FILE|DIR");
+  add_arch(app, options.arch,
+           "Check the files as this generation, or run only its built-in checks");
+  add_count(app, "--random", "How many random cases to run", options.random);
+  add_count(app, "--seed", "The first one's seed, and the RTL's initial state (default: 1)",
+            options.engine.sim.seed);
+  app.add_option("--only", options.only, "Run only this check, by its name in the table")
+      ->type_name("CHECK")
+      ->allow_extra_args(false);
+  add_count(app, "--case", "Run only this line of a file, or this result of a digest run",
+            options.only_case);
+  add_backend(app, options.engine);
+  add_json(app, command.json);
+}
+
+void describe(CLI::App& app, GemmCommand& command) {
+  app.description("Compute D = A*B + C with a Tensor Core's arithmetic");
+  add_text(app, "A", "FILE", "M x K: .npy, CSV or plain text", command.files.a)->required();
+  add_text(app, "B", "FILE", "K x N", command.files.b)->required();
+  add_text(app, "-c", "FILE", "M x N (default: zero)", command.files.c);
+  add_text(app, "-o,--output", "FILE", "Write D as .npy or CSV (default: print it)",
+           command.output);
+  add_accumulate(app, command.accumulate);
+  add_arch(app, command.engine.arch, "Whose arithmetic; other than volta needs --backend model");
+  add_count(app, "--threads", "For the model (default: one for each processor)",
+            command.engine.threads, 1, 4096);
+  add_backend(app, command.engine);
+  add_json(app, command.json);
+}
+
+void describe(CLI::App& app, ExplainCommand& command) {
+  app.description("Show, step by step, how a Tensor Core computes one dot product");
+  add_text(app, "A", "FILE", "A matrix, as for gemm", command.files.a);
+  add_text(app, "B", "FILE", "The other", command.files.b);
+  add_count(app, "--row", "The element's row, from 0", command.row);
+  add_count(app, "--col", "Its column", command.col);
+  add_text(app, "--a", "X,X,...", "In place of files: numbers, decimal or hex float", command.a);
+  add_text(app, "--b", "X,X,...", "As many again", command.b);
+  add_text(app, "-c,--c", "FILE|X", "The matrix C, or with --a a number (default: 0)",
+           command.files.c);
+  add_accumulate(app, command.accumulate);
+  add_arch(app, command.arch, "Whose arithmetic (default: volta)");
+  app.add_flag("--all", command.all, "Show every block of a long chain");
+}
+
+// `action` is set to run the command if the user picks it.
+template <class Command>
+void add_command(CLI::App& app, const std::string& name, Command initial,
+                 std::function<ExitStatus()>& action) {
+  const auto command = std::make_shared<Command>(std::move(initial));
+  CLI::App& sub = *app.add_subcommand(name);
+  describe(sub, *command);
+  sub.callback([command, &action] { action = [command] { return run(*command); }; });
+}
+
+ExitStatus run_program(int argc, char** argv) {
+  CLI::App app("Tessera: the V100's Tensor Core in SystemVerilog, bit for bit", "tessera");
+  app.set_version_flag("--version", "tessera " TESSERA_VERSION);
+  app.footer("Exit status: 0 done, 1 results differ, 2 bad input or usage.");
+  app.require_subcommand(0, 1);
+
+  std::function<ExitStatus()> action;
+  add_command(app, "verify", VerifyCommand{.program = argv[0], .options = {}}, action);
+  add_command(app, "gemm", GemmCommand{}, action);
+  add_command(app, "explain", ExplainCommand{}, action);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    throw Error(fmt::format("{} (see --help)", error.what()));
+  }
+  if (action) return action();
+  report(app.help());
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace tessera::cli
+
+int main(int argc, char** argv) {
+  using namespace tessera::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file over the user's limit is then an error like any other
+  try {
+    return run_program(argc, argv);
+  } catch (const tessera::HardwareError& error) {
+    report(fmt::format("tessera: the hardware failed: {}", error.what()));
+    return kResultsDiffer;
+  } catch (const std::bad_alloc&) {
+    report("tessera: out of memory");
+  } catch (const std::exception& error) {
+    report(fmt::format("tessera: {}", error.what()));
+  }
+  return kBadInput;
+}
