@@ -141,6 +141,18 @@ void describe(CLI::App& app, ExplainCommand& command) {
   app.add_flag("--all", command.all, "Show every block of a long chain");
 }
 
+void describe(CLI::App& app, RecordCommand& command) {
+  app.description("Record the short trace that a wave view is prepared for");
+  add_text(app, "VIEW", "NAME", "dot, wmma, gemm or board", command.view)->required();
+  add_text(app, "TRACE", "FILE.fst", "Where to write it", command.file)->required();
+}
+
+void describe(CLI::App& app, BoardSimCommand& command) {
+  app.description("Simulate the FPGA board behind a pseudo-terminal, and print its name");
+  add_count(app, "--seed", "Of the RTL's initial state (default: 1)", command.sim.seed);
+  add_trace(app, command.sim.trace);
+}
+
 // `action` is set to run the command if the user picks it.
 template <class Command>
 void add_command(CLI::App& app, const std::string& name, Command initial,
@@ -161,6 +173,8 @@ ExitStatus run_program(int argc, char** argv) {
   add_command(app, "verify", VerifyCommand{.program = argv[0], .options = {}}, action);
   add_command(app, "gemm", GemmCommand{}, action);
   add_command(app, "explain", ExplainCommand{}, action);
+  add_command(app, "record", RecordCommand{}, action);
+  add_command(app, "board-sim", BoardSimCommand{}, action);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

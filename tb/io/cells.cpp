@@ -40,7 +40,9 @@ bool is_spreadsheet_error(std::string_view text) {
 }
 
 std::string_view without_comment(std::string_view line) {
-  if (trim(line).starts_with('%') || trim(line).starts_with("sep=")) return {};
+  for (const std::string_view start : {"%", "sep=", "```"}) {
+    if (trim(line).starts_with(start)) return {};
+  }
   if (line.find('#') == kNowhere) return line;
   const std::size_t start = find_unquoted(line, '#');
   if (start == kNowhere || is_spreadsheet_error(line.substr(start))) return line;

@@ -105,7 +105,8 @@ std::string why_not_a_number(std::string_view text) {
         "such as 0x1.8p-3",
         excerpt(text));
   }
-  if (contains(text, "0123456789") && contains(text, ",' _") && only("0123456789+-.,' _")) {
+  const std::string marks = ",' _\u00a0\u202f";
+  if (contains(text, "0123456789") && contains(text, marks) && only("0123456789+-." + marks)) {
     return fmt::format("{} is not one number: use one kind of separator, and no digit grouping",
                        excerpt(text));
   }

@@ -40,12 +40,12 @@ bool counts_from_zero(std::span<const std::string_view> cells) {
   return true;
 }
 
-// 1,234: a decimal comma to some, a thousands separator to others.
+// 1,234 or 1.234: a decimal mark to some, a thousands separator to others.
 bool may_group_thousands(std::string_view cell) {
   cell = without_sign(cell);
-  const std::size_t comma = cell.find(',');
-  return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell.front() != '0' &&
-         all_digits(cell.substr(comma + 1));
+  const std::size_t mark = cell.find_first_of(",.");
+  return mark >= 1 && mark <= 3 && cell.size() == mark + 4 && cell.front() != '0' &&
+         all_digits(cell.substr(mark + 1));
 }
 
 // One cell, kept for a message.
@@ -129,8 +129,9 @@ class TableReader {
   }
 
   void start_data() {
-    width_ = first_.filled() - labels_;
+    width_ = first_.filled() - (first_.cells.front().empty() ? 0 : labels_);
     if (width_ == 0) fail(first_.line.number, "this row has a label and no numbers");
+    if (first_.filled() < first_.cells.size()) note(first_, "skipped the empty columns");
     Rows ahead = rows_;
     Row below;
     const auto has_point = [](std::string_view cell) { return cell.find('.') != kNowhere; };
@@ -170,26 +171,31 @@ class TableReader {
     if (!number) {
       fail(here.line, fmt::format("column {}: {}", column + 1, why_not_a_number(here.cell)));
     }
-    if (here.cell.find(',') != kNowhere) {
-      if (!comma_) comma_ = here;
-      commas_are_decimal_ |= !may_group_thousands(here.cell);
-    } else if (!point_ && here.cell.find('.') != kNowhere) {
-      point_ = here;
+    if (const std::size_t mark = here.cell.find_first_of(",."); mark != kNowhere) {
+      Witness& first = here.cell[mark] == ',' ? comma_ : point_;
+      if (!first) first = here;
+      marks_are_decimal_ |= !may_group_thousands(here.cell);
     }
     bits_.push_back(rounding_.add(*number).bits);
   }
 
-  void check_decimal_marks() const {
+  void check_decimal_marks() {
     if (comma_ && point_) {
       fail(comma_.line,
            fmt::format("ambiguous: {} has a comma, and {} on line {} has a point. Use one decimal "
                        "mark, and no thousands separators",
                        excerpt(comma_.cell), excerpt(point_.cell), point_.line));
     }
-    if (comma_ && !commas_are_decimal_ && rows_.separator() != ';') {
+    if (comma_ && !marks_are_decimal_ && rows_.separator() != ';') {
       fail(comma_.line, fmt::format("{} is ambiguous: the comma may be a decimal mark or a "
                                     "thousands separator. Write a point, or leave it out",
                                     excerpt(comma_.cell)));
+    }
+    if (point_ && !marks_are_decimal_ && rows_.separator() == ';') {
+      notes_.push_back(text_.at(
+          point_.line,
+          fmt::format("the point in {} is read as a decimal point, not as a thousands separator",
+                      excerpt(point_.cell))));
     }
     if (may_be_one_column_ && padded_) {
       fail(padded_.line, fmt::format("{} is ambiguous: it may be two numbers or one{}",
@@ -210,7 +216,7 @@ class TableReader {
   Witness comma_;   // the first cell with a comma
   Witness point_;   // the first with a point
   Witness padded_;  // the first line like 1,05
-  bool commas_are_decimal_ = false;
+  bool marks_are_decimal_ = false;
   bool may_be_one_column_ = true;
 };
 
