@@ -20,7 +20,8 @@ other_names(cuda_runtime.h builtin_types.h cuda.h cuda_device_runtime_api.h cuda
             vector_types.h)
 other_names(cuda_fp16.h cuda_fp16.hpp)
 other_names(mma.h crt/mma.h)
-other_names(cooperative_groups.h cooperative_groups/reduce.h)
+other_names(cuda_pipeline.h cuda_pipeline_primitives.h)
+other_names(cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h)
 
 # unsupported(WHAT NAME...): including NAME is an error that says so.
 function(unsupported what)
@@ -39,5 +40,4 @@ unsupported(cuSPARSE cusparse.h cusparse_v2.h)
 unsupported(CUB cub/cub.cuh)
 unsupported(Thrust thrust/device_ptr.h thrust/device_vector.h thrust/host_vector.h)
 unsupported(FP8 cuda_fp8.h)
-unsupported("asynchronous copying" cooperative_groups/memcpy_async.h cuda/barrier cuda/pipeline
-            cuda_pipeline.h cuda_pipeline_primitives.h)
+unsupported(libcu++ cuda/atomic cuda/barrier cuda/pipeline cuda/std/type_traits)

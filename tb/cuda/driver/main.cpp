@@ -102,7 +102,7 @@ class Driver {
   Arguments compiler() const {
     return Arguments{options_.compiler,   "-O2",     "-fno-strict-aliasing", "-fwrapv",
                      "-ffp-contract=off", "-pthread"} +
-           options_.host + Arguments{"-Wno-unknown-pragmas"};
+           options_.host + Arguments{"-Wno-unknown-pragmas", "-Wno-narrowing"};
   }
 
   Arguments front_end(const Input& input) const {

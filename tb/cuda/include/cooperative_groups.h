@@ -1,4 +1,4 @@
-// Cooperative groups: the thread block, its tiles of up to a warp, and reduce().
+// Cooperative groups: the thread block, its tiles of up to a warp, copies and reduce().
 #pragma once
 #pragma GCC system_header
 
@@ -21,6 +21,11 @@ class thread_block {
   static dim3 dim_threads() { return blockDim; }
 };
 
+/// The lanes of the caller's tile.
+inline unsigned tile_mask(unsigned size) {
+  return 0xffffffffU >> (32 - size) << thread_block::thread_rank() % 32 / size * size;
+}
+
 template <unsigned Size, class Parent = void>
 class thread_block_tile {
   static_assert(Size > 0 && 32 % Size == 0, "tessera-cc: a tile of this size is not supported");
@@ -40,7 +45,7 @@ class thread_block_tile {
   int any(int predicate, TESSERA_SITE) const { return __any_sync(mask(), predicate, site); }
   int all(int predicate, TESSERA_SITE) const { return __all_sync(mask(), predicate, site); }
   unsigned ballot(int predicate, TESSERA_SITE) const {
-    return __ballot_sync(mask(), predicate, site) >> first_lane();
+    return __ballot_sync(mask(), predicate, site) >> __builtin_ctz(mask());
   }
   template <class T>
   T shfl(T value, int source, TESSERA_SITE) const {
@@ -63,13 +68,35 @@ class thread_block_tile {
   template <unsigned, class>
   friend class thread_block_tile;
 
-  static unsigned first_lane() { return thread_block::thread_rank() % 32 / Size * Size; }
-  static unsigned mask() { return 0xffffffffU >> (32 - Size) << first_lane(); }
+  static unsigned mask() { return tile_mask(Size); }
 
   unsigned parent_size_;
 };
 
+/// The block or one of its tiles, as told at run time.
+class thread_group {
+ public:
+  thread_group(const thread_block& block) : size_(block.size()), is_block_(true) {}
+  template <unsigned Size, class Parent>
+  thread_group(const thread_block_tile<Size, Parent>&) : size_(Size) {}
+  explicit thread_group(unsigned tile_size) : size_(tile_size) {}
+
+  unsigned size() const { return size_; }
+  unsigned num_threads() const { return size_; }
+  unsigned thread_rank() const { return thread_block::thread_rank() % size_; }
+  void sync(TESSERA_SITE) const {
+    is_block_ ? __syncthreads(site) : __syncwarp(tile_mask(size_), site);
+  }
+
+ private:
+  unsigned size_;
+  bool is_block_ = false;
+};
+
 inline thread_block this_thread_block() { return {}; }
+inline thread_group tiled_partition(const thread_group&, unsigned size) {
+  return thread_group(size);
+}
 
 template <unsigned Size, class Parent>
 thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
@@ -78,6 +105,21 @@ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
 
 template <class Group>
 void sync(const Group& group, TESSERA_SITE) {
+  group.sync(site);
+}
+
+template <class Group>
+void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {
+  if (group.thread_rank() == 0) __builtin_memcpy(to, from, bytes);
+}
+
+template <class Group>
+void wait(const Group& group, TESSERA_SITE) {
+  group.sync(site);
+}
+
+template <unsigned Stage, class Group>
+void wait_prior(const Group& group, TESSERA_SITE) {
   group.sync(site);
 }
 

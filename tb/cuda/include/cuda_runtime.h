@@ -36,6 +36,7 @@
 #define CUDART_CB
 
 #include "tessera_cuda/api.h"
+#include "tessera_cuda/unsupported.h"
 #include "tessera_cuda/vectors.h"
 
 #ifdef __CUDACC__
@@ -53,5 +54,6 @@
 #include "tessera_cuda/atomics.h"
 #include "tessera_cuda/intrinsics.h"
 #include "tessera_cuda/kernel.h"
+#include "tessera_cuda/rounded.h"
 #include "tessera_cuda/warp.h"
 #endif

@@ -48,7 +48,7 @@ class fragment {
   alignas(16) T x[num_elements];
 };
 
-namespace detail {
+namespace tessera_detail {
 
 using tessera::cuda::MatrixCall;
 
@@ -71,7 +71,7 @@ inline void transfer(MatrixCall call, const void* memory, unsigned ldm, bool col
   matrix_call(call, site);
 }
 
-}  // namespace detail
+}  // namespace tessera_detail
 
 /// As on a GPU, each thread fills its own elements and waits for nobody.
 template <class Use, int m, int n, int k, class T, class Layout>
@@ -84,34 +84,34 @@ void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& to,
                       const tessera::cuda::Converted<T>* from, unsigned ldm, TESSERA_SITE) {
   static_assert(!std::is_void<Layout>::value,
                 "loading an accumulator needs mem_row_major or mem_col_major");
-  detail::transfer(detail::call_on(detail::MatrixCall::load, to), from, ldm,
-                   std::is_same<Layout, col_major>::value, site);
+  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::load, to), from, ldm,
+                           std::is_same<Layout, col_major>::value, site);
 }
 
 template <int m, int n, int k, class T>
 void load_matrix_sync(fragment<accumulator, m, n, k, T>& to,
                       const tessera::cuda::Converted<T>* from, unsigned ldm, layout_t layout,
                       TESSERA_SITE) {
-  detail::transfer(detail::call_on(detail::MatrixCall::load, to), from, ldm,
-                   layout == mem_col_major, site);
+  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::load, to), from, ldm,
+                           layout == mem_col_major, site);
 }
 
 template <int m, int n, int k, class T>
 void store_matrix_sync(tessera::cuda::Converted<T>* to,
                        const fragment<accumulator, m, n, k, T>& from, unsigned ldm, layout_t layout,
                        TESSERA_SITE) {
-  detail::transfer(detail::call_on(detail::MatrixCall::store, from), to, ldm,
-                   layout == mem_col_major, site);
+  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::store, from), to,
+                           ldm, layout == mem_col_major, site);
 }
 
 /// With `satf`, an infinite result becomes the largest finite number of its sign, and NaN +0.
-template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, class C>
-void mma_sync(fragment<accumulator, m, n, k, D>& d,
+template <int m, int n, int k, class TypeD, class T, class LayoutA, class LayoutB, class TypeC>
+void mma_sync(fragment<accumulator, m, n, k, TypeD>& d,
               const fragment<matrix_a, m, n, k, T, LayoutA>& a,
               const fragment<matrix_b, m, n, k, T, LayoutB>& b,
-              const fragment<accumulator, m, n, k, C>& c, bool satf = false, TESSERA_SITE) {
-  detail::MatrixCall call = detail::call_on(detail::MatrixCall::mma, d);
-  call.c_is_float = std::is_same<C, float>::value;
+              const fragment<accumulator, m, n, k, TypeC>& c, bool satf = false, TESSERA_SITE) {
+  tessera_detail::MatrixCall call = tessera_detail::call_on(tessera_detail::MatrixCall::mma, d);
+  call.c_is_float = std::is_same<TypeC, float>::value;
   call.saturate = satf;
   call.a = a.x;
   call.b = b.x;

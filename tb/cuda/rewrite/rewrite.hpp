@@ -12,6 +12,7 @@ namespace tessera::cuda {
 ///     __global__ void k(..) {..}    void k(..) { run_grid(name, [=]() mutable {..}); }
 ///     __shared__ T s[n];            static T s[n]; and its bounds go to the runtime
 ///     extern __shared__ T s[];      a reference to the launch's dynamic shared memory
+///     v[i] += x, with v volatile    the same, with the warp's lanes kept in step
 ///     asm("PTX")                    a call that is an error if it is ever compiled
 ///
 /// A launch thus stays an ordinary call, with overloads, deduction and default arguments. Throws an

@@ -68,28 +68,32 @@ Token scan(std::string_view text) {
 }
 
 // `# 12 "file"` says where the next line comes from. The name may be left out.
-void follow_marker(std::string_view directive, std::string_view& file, std::size_t& line) {
+void follow_marker(std::string_view directive, Token& place) {
   std::size_t next = 0;
   const char* end = directive.data() + directive.size();
   if (std::from_chars(directive.data() + 2, end, next).ec != std::errc{}) return;
-  line = next - 1;
+  place.line = next - 1;
   const std::size_t open = directive.find('"');
   const std::size_t close = directive.rfind('"');
-  if (open < close) file = directive.substr(open + 1, close - open - 1);
+  if (open >= close) return;
+  place.file = directive.substr(open + 1, close - open - 1);
+  place.in_library = directive.find(" 3", close) != std::string_view::npos;
 }
 
 }  // namespace
 
 Tokens::Tokens(std::string_view source) : source_(source) {
-  std::string_view file = "<source>";
-  std::size_t line = 1;
+  Token place;
+  place.file = "<source>";
+  place.line = 1;
   while (!source.empty()) {
     Token token = scan(source);
-    token.file = file;
-    token.line = line;
+    token.file = place.file;
+    token.line = place.line;
+    token.in_library = place.in_library;
     if (token.kind != Kind::none) tokens_.push_back(token);
-    if (token.text.starts_with("# ")) follow_marker(token.text, file, line);
-    line += std::ranges::count(token.text, '\n');
+    if (token.text.starts_with("# ")) follow_marker(token.text, place);
+    place.line += std::ranges::count(token.text, '\n');
     source.remove_prefix(token.text.size());
   }
   pair_brackets();
@@ -100,6 +104,7 @@ void Tokens::pair_brackets() {
   constexpr std::string_view kClosing = ")]}";
   std::vector<std::size_t> open;
   for (std::size_t i = 0; i < size(); ++i) {
+    if (!open.empty()) tokens_[i].parent = open.back();
     if (tokens_[i].kind != Kind::symbol) continue;
     const char symbol = tokens_[i].text[0];
     if (kOpening.find(symbol) != std::string_view::npos) {

@@ -19,6 +19,8 @@ struct Token {
   std::string_view text;
   std::string_view file;  ///< as the line markers give it
   std::size_t line = 0;
+  bool in_library = false;          ///< the markers call the file a system header
+  std::size_t parent = kUnpaired;   ///< the innermost bracket that is open
   std::size_t partner = kUnpaired;  ///< of a round, square or curly bracket
 };
 

@@ -1,10 +1,18 @@
 # Shared, so that linking a program takes no time, whatever the size of the simulators inside.
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
+# A shared Boost.Context is copied beside us. Its own folder may hold other libraries, such as a
+# second zlib, that should not come before the system's in a user's program.
+get_target_property(context Boost::context LOCATION)
+file(REAL_PATH ${context} context)
+cmake_path(GET context FILENAME name)
+configure_file(${context} ${PROJECT_BINARY_DIR}/lib/tessera/${name} COPYONLY)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tessera_cuda SHARED ${sources})
 set_target_properties(tessera_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
                       SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tessera_cuda PRIVATE ../include)
-target_link_libraries(tessera_cuda PRIVATE tessera_api Boost::context)
+target_link_libraries(tessera_cuda PRIVATE tessera_api Boost::headers
+                      ${PROJECT_BINARY_DIR}/lib/tessera/${name})
 target_link_options(tessera_cuda PRIVATE LINKER:--exclude-libs,ALL)

@@ -120,6 +120,10 @@ Exchange exchange(const char* function, uint32_t mask, uint64_t value, Site site
 
 void yield() { Scheduler::instance().yield(); }
 
+void converge() {
+  if (Scheduler::instance().in_thread()) exchange("a volatile store", 0, 0, Site());
+}
+
 void matrix_call(const MatrixCall& call, Site site) { Scheduler::instance().wait(call, site); }
 
 void trap(Site site) {

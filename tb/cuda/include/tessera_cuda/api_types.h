@@ -100,6 +100,7 @@ enum cudaMemoryAdvise {
   cudaMemAdviseSetPreferredLocation = 3,
   cudaMemAdviseSetAccessedBy = 5
 };
+enum cudaMemLocationType { cudaMemLocationTypeDevice = 1, cudaMemLocationTypeHost };
 // NOLINTEND(performance-enum-size)
 
 constexpr int cudaCpuDeviceId = -1;
@@ -112,7 +113,12 @@ constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1;
 constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 constexpr unsigned cudaDeviceScheduleAuto = 0, cudaDeviceScheduleSpin = 1,
                    cudaDeviceScheduleYield = 2, cudaDeviceScheduleBlockingSync = 4,
-                   cudaDeviceMapHost = 8;
+                   cudaDeviceBlockingSync = 4, cudaDeviceMapHost = 8;
+
+struct cudaMemLocation {
+  cudaMemLocationType type;
+  int id;
+};
 
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;

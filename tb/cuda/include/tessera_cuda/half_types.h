@@ -96,7 +96,11 @@ inline short __half_as_short(half h) { return static_cast<short>(__half_as_ushor
 
 inline float __half2float(half h) { return h; }
 inline half __float2half(float x) { return x; }
-inline half __double2half(double x) { return x; }
+/// Alone among these, it keeps a NaN's sign and payload.
+inline half __double2half(double x) {
+  const uint64_t bits = tessera::cuda::bit_cast<uint64_t>(x);
+  return x == x ? half(x) : __ushort_as_half(bits >> 63 << 15 | 0x7e00 | (bits >> 42 & 0x3ff));
+}
 
 #define TESSERA_TO_HALF(name, From)                                                             \
   inline half name##_rn(From x) { return x; }                                                   \

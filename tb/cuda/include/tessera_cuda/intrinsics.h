@@ -64,15 +64,8 @@ TESSERA_UNARY(cospi, cos(M_PI* fmod(x, 2)))
 TESSERA_UNARY(normcdf, erfc(-x* M_SQRT1_2) / 2)
 #undef TESSERA_UNARY
 
-inline float __fadd_rn(float a, float b) { return a + b; }
-inline float __fsub_rn(float a, float b) { return a - b; }
-inline float __fmul_rn(float a, float b) { return a * b; }
-inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fdividef(float a, float b) { return a / b; }
 inline float fdividef(float a, float b) { return a / b; }
-inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-inline float __frcp_rn(float x) { return 1 / x; }
-inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
 inline float __saturatef(float x) { return x > 0 ? fminf(x, 1) : 0; }
 inline double __dadd_rn(double a, double b) { return a + b; }
@@ -88,10 +81,6 @@ TESSERA_TO_INTEGER(__float2ll, float, long long)
 TESSERA_TO_INTEGER(__float2ull, float, unsigned long long)
 TESSERA_TO_INTEGER(__double2int, double, int)
 TESSERA_TO_INTEGER(__double2ll, double, long long)
-inline float __int2float_rn(int x) { return static_cast<float>(x); }
-inline float __uint2float_rn(unsigned x) { return static_cast<float>(x); }
-inline float __ll2float_rn(long long x) { return static_cast<float>(x); }
-inline float __double2float_rn(double x) { return static_cast<float>(x); }
 inline double __int2double_rn(int x) { return x; }
 
 inline int __float_as_int(float x) { return tessera::cuda::bit_cast<int>(x); }
@@ -129,6 +118,11 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32;
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 inline int __mul24(int a, int b) {
   return (int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8);
+}
+
+inline int __dp4a(int a, int b, int sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += int8_t(a >> shift) * int8_t(b >> shift);
+  return sum;
 }
 
 #ifndef __clang__

@@ -80,6 +80,15 @@ Exchange exchange(const char* function, uint32_t mask, uint64_t value, Site site
 /// Lets the block's other threads run.
 void yield();
 
+/// Waits for the warp's other lanes to come this far, or to stop elsewhere. Not so on the host.
+void converge();
+
+template <class T>
+T in_step(T value) {
+  converge();
+  return value;
+}
+
 /// A WMMA call as one lane makes it. The enumerations are those of the warp instructions.
 struct MatrixCall {
   enum Operation : uint8_t { load = 0, store = 1, mma = 3 };

@@ -1,0 +1,11 @@
+// The primitives for asynchronous copies. As on a V100, a copy is done when the call returns.
+#pragma once
+
+#include <string.h>
+
+inline void __pipeline_memcpy_async(void* to, const void* from, size_t bytes, size_t zeros = 0) {
+  memcpy(to, from, bytes - zeros);
+  memset(static_cast<char*>(to) + bytes - zeros, 0, zeros);
+}
+inline void __pipeline_commit() {}
+inline void __pipeline_wait_prior(size_t) {}
