@@ -78,7 +78,8 @@ module tc_issue
     /* verilator lint_on UNUSEDSIGNAL */
     decoded_t decoded_q;
     logic [Regs-1:0] factors_q, c_q, d_q;
-    logic arrive, divergent, chained, waits_for_mma, waits_for_memory, can_start;
+    logic follows_q, chained;
+    logic arrive, divergent, waits_for_mma, waits_for_memory, can_start;
     unit_e unit;
 
     assign arrive = valid_i && warp_i == WarpBits'(w) && !full[w];
@@ -112,14 +113,19 @@ module tc_issue
       else unit = UnitMove;
     end
 
-    assign chained = chain_i && chain_addr_i == {warp_t'(w), instr.c} &&
-        chain_fp32_i == instr.c_fp32;
+    // The running mma is the same for many cycles before the next can start.
+    always_ff @(posedge clk_i) begin
+      follows_q <= chain_addr_i == {warp_t'(w), instr.c} && chain_fp32_i == instr.c_fp32;
+    end
+
+    assign chained = chain_i && follows_q;
 
     tc_scoreboard #(
         .Regs(Regs)
     ) u_scoreboard (
         .clk_i,
         .rst_ni,
+        .valid_i(full[w]),
         .factors_i(factors_q),
         .c_i(c_q),
         .d_i(d_q),

@@ -31,10 +31,8 @@ module tc_load
   localparam int Beats = BlockRows / MemRows;
 
   span_t span;
-  row_t [Beats-1:0][MemRows-1:0] rows_q;
+  logic no_spans, takes, gathers;
   logic [2:0] beat_q, transfer_q;
-  logic gathered_q, odd_q;
-  logic split, writes, drains, takes, last_beat;
 
   tc_fifo #(
       .Width($bits(span_t)),
@@ -43,47 +41,64 @@ module tc_load
       .clk_i,
       .rst_ni,
       .push_i,
-      .data_i(span_i),
+      .data_i (span_i),
       .full_o,
-      .pop_i (drains && transfer_q == span.last),
-      .data_o(span),
-      .empty_o
+      .pop_i  (gathers && transfer_q == span.last),
+      .data_o (span),
+      .empty_o(no_spans)
   );
 
-  assign split = span.swizzle == Fp32Direct;  // half of two registers, not the whole of one
-  assign writes = gathered_q && may_write_i;
-  assign drains = writes && (odd_q || !split);
-  assign ready_o = !gathered_q || drains;
-  assign takes = valid_i && ready_o;
-  assign last_beat = beat_q == 3'(Beats - 1);
+  assign takes   = valid_i && ready_o;
+  assign gathers = takes && beat_q == 3'(Beats - 1);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      gathered_q <= 1'b0;
       beat_q <= '0;
       transfer_q <= '0;
-      odd_q <= 1'b0;
     end else begin
-      if (ready_o) gathered_q <= valid_i && last_beat;
-      if (takes) beat_q <= last_beat ? '0 : beat_q + 1'b1;
-      if (writes) odd_q <= !drains;
-      if (drains) transfer_q <= transfer_q == span.last ? '0 : transfer_q + 1'b1;
+      if (takes) beat_q <= gathers ? '0 : beat_q + 1'b1;
+      if (gathers) transfer_q <= transfer_q == span.last ? '0 : transfer_q + 1'b1;
     end
   end
 
+  row_t [Beats-1:0][MemRows-1:0] rows_q;
+
   always_ff @(posedge clk_i) begin
-    for (int b = 0; b < Beats; b++) if (takes && beat_q == 3'(b)) rows_q[b] <= data_i;
+    for (int b = 0; b < Beats; b++) if (ready_o && beat_q == 3'(b)) rows_q[b] <= data_i;
   end
 
-  logic [2:0] offset;
-  assign offset = split ? {transfer_q[2:1], odd_q} : transfer_q;
+  // The gathered rows wait for the write port. Split ones fill half of two registers, in turn.
+  swizzle_e swizzle_q;
+  logic split, even_q, gathered, drains;
 
-  assign write_o.halves = !gathered_q ? 2'b00 : split ? 2'b01 << transfer_q[0] : 2'b11;
-  assign write_o.addr = {span.first.warp, span.first.index + index_t'(offset)};
-  assign wdata_o = tc_layout_pkg::to_register(span.swizzle, odd_q, rows_q);
-  assign loaded_o = writes && write_o.halves[1];
+  assign split = span.swizzle == Fp32Direct;
+  assign gathered = write_o.halves != '0;
+  assign drains = may_write_i && !even_q;
 
-  `TC_ASSERT(answer_was_asked_for, !gathered_q || !empty_o)
+  // A narrow port can afford to pause while it waits, which keeps 1,024 enables off a long path.
+  assign ready_o = !gathered || (Beats == 1 && drains);
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) write_o.halves <= '0;
+    else if (gathers) write_o.halves <= split ? 2'b01 << transfer_q[0] : 2'b11;
+    else if (drains) write_o.halves <= '0;
+
+    if (ready_o) begin
+      swizzle_q <= span.swizzle;
+      even_q <= split;
+      write_o.addr.warp <= span.first.warp;
+      write_o.addr.index <= span.first.index + index_t'({transfer_q[2:1], transfer_q[0] && !split});
+    end else if (may_write_i) begin
+      even_q <= 1'b0;
+      write_o.addr.index <= write_o.addr.index + 1'b1;
+    end
+  end
+
+  assign wdata_o  = tc_layout_pkg::to_register(swizzle_q, !even_q, rows_q);
+  assign loaded_o = may_write_i && write_o.halves[1];
+  assign empty_o  = no_spans && !gathered;
+
+  `TC_ASSERT(answer_was_asked_for, !valid_i || !no_spans)
   `TC_COVER(too_many_loads, full_o)
 
 endmodule

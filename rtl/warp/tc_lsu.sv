@@ -21,7 +21,7 @@ module tc_lsu
     output reg_addr_t  read_addr_o,
     input  logic       may_read_i,
     input  reg_t       rdata_i,
-    output logic       store_read_o,  // a store reads for the last time
+    output logic       store_read_o,  // a store has read its last register
     output reg_write_t write_o,
     output reg_t       wdata_o,
     input  logic       may_write_i,
@@ -81,7 +81,7 @@ module tc_lsu
   assign offset = split ? {transfer_q[2:1], odd_q} : transfer_q;
 
   assign read_addr_o = {access_q.span.first.warp, access_q.span.first.index + index_t'(offset)};
-  assign store_read_o = finishes && access_q.store;
+  assign store_read_o = data_due && !active_q;
   assign ready_o = !active_q;
   assign idle_o = !active_q && !data_due && !mem_req_valid_o && loads_empty;
 
@@ -139,9 +139,17 @@ module tc_lsu
   `TC_COVER(store_waits_for_read_port, active_q && access_q.store && !may_read_i)
   `TC_COVER(load_right_behind_store,
             active_q && !access_q.store && mem_req_valid_o && mem_req_write_o)
-  for (genvar s = 0; s < 4; s++) begin : gen_layout
-    `TC_COVER(loaded, finishes && !access_q.store && access_q.span.swizzle == swizzle_e'(s))
-    `TC_COVER(stored, finishes && access_q.store && access_q.span.swizzle == swizzle_e'(s))
-  end
+  `TC_COVER(load_fp16_direct, steps && !access_q.store && access_q.span.swizzle == Fp16Direct)
+  `TC_COVER(load_fp16_transposed,
+            steps && !access_q.store && access_q.span.swizzle == Fp16Transposed)
+  `TC_COVER(load_fp32_direct, steps && !access_q.store && access_q.span.swizzle == Fp32Direct)
+  `TC_COVER(load_fp32_transposed,
+            steps && !access_q.store && access_q.span.swizzle == Fp32Transposed)
+  `TC_COVER(store_fp16_direct, steps && access_q.store && access_q.span.swizzle == Fp16Direct)
+  `TC_COVER(store_fp16_transposed,
+            steps && access_q.store && access_q.span.swizzle == Fp16Transposed)
+  `TC_COVER(store_fp32_direct, steps && access_q.store && access_q.span.swizzle == Fp32Direct)
+  `TC_COVER(store_fp32_transposed,
+            steps && access_q.store && access_q.span.swizzle == Fp32Transposed)
 
 endmodule

@@ -25,7 +25,7 @@ module tc_mma
     output logic       last_read_o,
     output reg_write_t write_o,
     output reg_t       wdata_o,
-    output logic       done_o,       // the last write is in the next cycle
+    output logic       done_o,       // the last write is two cycles away
     output warp_t      done_warp_o,
 
     output logic stepping_o,
@@ -122,8 +122,9 @@ module tc_mma
   assign chain_addr_o = step.d;
   assign chain_fp32_o = step.d_fp32;
 
-  assign done_o = &{result_valid, result_step.k, result_step.element} &&
-      (Cores == 2 || result_step.upper);
+  // An instruction that waits for this one reaches the register file three cycles after `done_o`.
+  assign done_o = &{result_valid, steps_q[AtResult-1].k, steps_q[AtResult-1].element} &&
+      (Cores == 2 || steps_q[AtResult-1].upper);
   assign done_warp_o = result_step.d.warp;
 
   // An mma has more steps than the pipeline has stages, so one of these always sees it.

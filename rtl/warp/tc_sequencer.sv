@@ -31,7 +31,9 @@ module tc_sequencer
   localparam int FactorReads = 5;
 
   mma_t mma_q;
-  logic [Bits-1:0] cycle_q;
+  logic [Bits-1:0] cycle_q, next;
+
+  assign next = cycle_q + 1'b1;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -46,7 +48,7 @@ module tc_sequencer
   end
 
   always_ff @(posedge clk_i) begin
-    cycle_q <= ready_o ? '0 : cycle_q + 1'b1;
+    cycle_q <= ready_o ? '0 : next;
     if (ready_o) mma_q <= mma_i;
   end
 
@@ -87,12 +89,21 @@ module tc_sequencer
     endcase
   end
 
-  logic reads_c;
+  // The other units' turn at the read port hangs on this, so it is worked out a cycle ahead.
+  logic reading_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) reading_q <= 1'b0;
+    else if (ready_o) reading_q <= start_i;
+    else begin
+      reading_q <= next[Bits-2:0] < (Bits - 1)'(FactorReads) ||
+          (next < Bits'(FactorReads + 8 * Beats) && !mma_q.chained);
+    end
+  end
+
   logic [2:0] element, offset;
   index_t first;
 
-  assign reads_c = cycle_q >= Bits'(FactorReads) && cycle_q < Bits'(FactorReads + 8 * Beats) &&
-      !mma_q.chained;
   assign element = 3'((cycle_q - Bits'(FactorReads)) >> (Beats - 1));
 
   always_comb begin
@@ -109,7 +120,7 @@ module tc_sequencer
   end
 
   assign capture_o = step_valid_o ? capture : '0;
-  assign read_o.valid = step_valid_o && (capture.wide || capture.narrow || reads_c);
+  assign read_o.valid = reading_q;
   assign read_o.addr = {mma_q.warp, first + index_t'(offset)};
   assign last_read_o = cycle_q == Bits'(16 * Beats + FactorReads - 1) && step_valid_o;
 
