@@ -99,7 +99,7 @@ class GemmProgram : public Program {
     warp.height = std::min<std::size_t>(plan_.height, plan_.tile_rows - warp.row);
     warp.width = std::min<std::size_t>(plan_.width, plan_.tile_cols - warp.col);
     warp.step = 0;
-    write_loads(warp, 0);
+    write_loads(warp, 0, 0, warp.height + warp.width);
     for_each_accumulator(warp, [&](const Fragment& tile, unsigned i, unsigned j) {
       warp.pending.push_back(has_c_ ? d.load(tile, warp.row + i, warp.col + j)
                                     : Instruction::fill(tile, 0));
@@ -107,22 +107,24 @@ class GemmProgram : public Program {
     return true;
   }
 
-  void write_loads(Warp& warp, std::size_t step) const {
+  // Some of a step's loads, which are numbered in the order that its products need them.
+  void write_loads(Warp& warp, std::size_t step, unsigned first, unsigned count) const {
     if (step == plan_.steps) return;
-    for (unsigned j = 0; j < warp.width; ++j) {
-      warp.pending.push_back(b.load(plan_.b(step % 2, j), step, warp.col + j));
-    }
-    for (unsigned i = 0; i < warp.height; ++i) {
-      warp.pending.push_back(a.load(plan_.a(step % 2, i), warp.row + i, step));
+    for (unsigned n = first; n < std::min(first + count, warp.height + warp.width); ++n) {
+      const bool of_b = n >= 1 && n <= warp.width;
+      const unsigned i = n == 0 ? 0 : n - warp.width;
+      warp.pending.push_back(of_b ? b.load(plan_.b(step % 2, n - 1), step, warp.col + n - 1)
+                                  : a.load(plan_.a(step % 2, i), warp.row + i, step));
     }
   }
 
-  // The other buffer is free once this step's first mma has started, so the loads go right there.
+  // The next step's loads go to the other buffer, spread between this step's products.
   void write_step(Warp& warp) {
     const unsigned buffer = warp.step++ % 2;
+    const unsigned loads_each = warp.height > 1 && warp.width > 1 ? 1 : 2;
     for_each_accumulator(warp, [&](const Fragment& tile, unsigned i, unsigned j) {
       warp.pending.push_back(Instruction::mma(tile, plan_.a(buffer, i), plan_.b(buffer, j), tile));
-      if (i == 0 && j == 0) write_loads(warp, warp.step);
+      write_loads(warp, warp.step, (i * warp.width + j) * loads_each, loads_each);
     });
     constexpr std::size_t kReportEvery = 32;
     if (++steps_written_ % kReportEvery == 0 && progress_) {
