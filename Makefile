@@ -26,7 +26,7 @@ test: tests ## run the whole test suite
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 lint: tests ## lint the RTL, C++, Python and shell code
-	@scripts/setup.sh lint
+	@scripts/setup.sh lint mutate
 	@scripts/lint.sh
 
 format: ## format the RTL, C++ and Python code in place
@@ -70,6 +70,9 @@ sanitize: ## run the C++ tests under the address and undefined-behaviour sanitiz
 fuzz: ## fuzz every parser with libFuzzer
 	@scripts/fuzz.sh
 
+check-python: ## install the Python package as users do, and test it with PyTorch
+	@scripts/check_python.sh
+
 package: all ## build a relocatable archive in build/
 	@$(call build,package)
 
@@ -77,7 +80,7 @@ clean: ## remove what was built, and keep the installed tools
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 # Internal steps.
 configure:
@@ -87,7 +90,12 @@ configure:
 cli: configure
 	@$(call build,tessera)
 
-tests:
-	@scripts/setup.sh model rtl cli test
+configure-tests:
+	@scripts/setup.sh model rtl cli test python
 	@$(call configure,-DTESSERA_TESTS=ON)
+
+tests: configure-tests
 	@$(call build,all)
+
+rtl-tests: configure-tests
+	@$(call build,test_arith test_warp test_board)

@@ -20,7 +20,12 @@ add_library(verilated STATIC ${runtime}/verilated.cpp ${runtime}/verilated_threa
 target_include_directories(verilated SYSTEM PUBLIC ${runtime} ${runtime}/vltstd)
 target_compile_definitions(verilated PUBLIC VM_COVERAGE=$<BOOL:${TESSERA_COVERAGE}> VM_SC=0)
 target_compile_options(verilated PRIVATE -w -O1)
-target_link_libraries(verilated PUBLIC Threads::Threads PRIVATE ZLIB::ZLIB)
+target_link_libraries(verilated PUBLIC Threads::Threads PRIVATE z)
+# By name, not by path: conda-forge brings a second zlib, and either will do at run time.
+list(GET ZLIB_LIBRARIES 0 zlib)
+cmake_path(GET zlib PARENT_PATH zlib_folder)
+target_link_directories(verilated PUBLIC ${zlib_folder})
+target_include_directories(verilated SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS})
 if(TESSERA_COVERAGE)
   target_sources(verilated PRIVATE ${runtime}/verilated_cov.cpp)
 endif()

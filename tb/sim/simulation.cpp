@@ -1,6 +1,11 @@
 #include "sim/simulation.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+#include <verilated_cov.h>
+
+#include <atomic>
+#include <cstdlib>
 
 #include "device/device.hpp"
 
@@ -14,6 +19,15 @@ std::unique_ptr<VerilatedContext> make_context(std::uint64_t seed) {
   context->fatalOnError(false);
   context->traceEverOn(true);
   return context;
+}
+
+void save_coverage([[maybe_unused]] VerilatedContext& context) {
+#if VM_COVERAGE
+  static std::atomic<unsigned> saved = 0;
+  if (const char* folder = std::getenv("TESSERA_COUNTS")) {
+    context.coveragep()->write(fmt::format("{}/{}-{}.dat", folder, getpid(), saved++).c_str());
+  }
+#endif
 }
 
 void throw_assertion_failed(std::uint64_t cycle) {

@@ -15,6 +15,9 @@ namespace tessera {
 /// A context whose models start in a state drawn from `seed`, and report failed assertions to us.
 std::unique_ptr<VerilatedContext> make_context(std::uint64_t seed);
 
+/// In a coverage build, writes the counts to a new file in the folder $TESSERA_COUNTS.
+void save_coverage(VerilatedContext& context);
+
 [[noreturn]] void throw_assertion_failed(std::uint64_t cycle);
 [[noreturn]] void throw_watchdog(std::string_view awaited, std::uint64_t limit,
                                  std::uint64_t cycle);
@@ -33,6 +36,10 @@ class Simulation {
       }
     }
   }
+
+  ~Simulation() { save_coverage(*context_); }
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
 
   Model* operator->() { return &model_; }
   const Model* operator->() const { return &model_; }

@@ -24,6 +24,22 @@ class Outcome : public Listing {
   std::vector<std::vector<Fault>> faults;
 };
 
+class Abandoned : public Listing {
+ public:
+  struct Stop : std::exception {};
+
+  Abandoned(const Listing& listing, std::size_t arrivals) : Listing(listing), left_(arrivals) {}
+
+  const Arrival* next(unsigned warp) override {
+    if (left_-- == 0) throw Stop();
+    return Listing::next(warp);
+  }
+  void on_fault(unsigned /*warp*/, Fault /*fault*/) override {}
+
+ private:
+  std::size_t left_;
+};
+
 // The warp's instructions up to its read_reg number `read`, one a line.
 std::string lead_up(const std::vector<Arrival>& arrivals, unsigned registers, std::size_t read) {
   std::string text;
@@ -48,6 +64,17 @@ std::string both(std::uint32_t got, std::uint32_t expected) {
 }
 
 }  // namespace
+
+bool abandon_program(Device& device, const RandomProgram& program, std::size_t arrivals) {
+  Abandoned listing(program.listing, arrivals);
+  std::vector<std::byte> memory = program.memory;
+  try {
+    device.run(listing, memory);
+  } catch (const Abandoned::Stop&) {
+    return true;
+  }
+  return false;
+}
 
 std::optional<std::string> check_program(Device& device, Arch arch, const RandomProgram& program) {
   const Geometry geometry = device.geometry();

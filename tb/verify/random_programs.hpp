@@ -26,6 +26,10 @@ RandomProgram make_random_program(const Geometry& geometry, std::uint64_t seed,
 /// registers or memory.
 std::optional<std::string> check_program(Device& device, Arch arch, const RandomProgram& program);
 
+/// Starts it on `device`, and walks away after `arrivals` arrivals, so that the device's next run
+/// begins with a reset in mid-flight. False if the program was shorter than that.
+bool abandon_program(Device& device, const RandomProgram& program, std::size_t arrivals);
+
 inline std::optional<std::string> check_random_program(Device& device, Arch arch,
                                                        std::uint64_t seed) {
   return check_program(device, arch, make_random_program(device.geometry(), seed));

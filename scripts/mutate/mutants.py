@@ -1,0 +1,151 @@
+"""Finds the places where the RTL can be made wrong, and plants faults that a switch turns on.
+
+Each planted fault replaces an expression with `(id == N ? wrong : right)`, where `id` comes from
+$TESSERA_MUTANT. So one build holds every mutant, and with no mutant chosen it is the real design.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyslang.syntax import SyntaxNode, SyntaxTree
+
+SWITCH_PACKAGE = """package tc_mutant_pkg;
+  int id = $c32("std::atoi(std::getenv(\\"TESSERA_MUTANT\\"))");
+endpackage
+"""
+
+SWAPS = {
+    "LogicalAndExpression": "||",
+    "LogicalOrExpression": "&&",
+    "BinaryAndExpression": "|",
+    "BinaryOrExpression": "&",
+    "BinaryXorExpression": "|",
+    "EqualityExpression": "!=",
+    "InequalityExpression": "==",
+    "LessThanExpression": "<=",
+    "LessThanEqualExpression": "<",
+    "GreaterThanExpression": ">=",
+    "GreaterThanEqualExpression": ">",
+    "AddExpression": "-",
+    "SubtractExpression": "+",
+    "LogicalShiftLeftExpression": ">>",
+    "LogicalShiftRightExpression": "<<",
+}
+CONSTANTS = {"1'b0": "1'b1", "1'b1": "1'b0", "'0": "'1", "'1": "'0"}
+
+# Logic lives in these; the rest of a module is settled at elaboration.
+LOGIC = {
+    "ContinuousAssign",
+    "AlwaysFFBlock",
+    "AlwaysCombBlock",
+    "FunctionDeclaration",
+    "NamedPortConnection",
+}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    file: str
+    line: int
+    start: int
+    end: int
+    wrong: str
+    name: str  # stays the same when other lines of the file change
+
+
+def _run_time_parts(node: Any) -> list[Any]:
+    """A node's children, less those that must be constants or are assigned to."""
+    kind = node.kind.name
+    if kind in {"ElementSelect", "VariableDimension", "FunctionPrototype"}:
+        return []
+    if kind == "FunctionDeclaration" and node.prototype.returnType.kind.name == "IntType":
+        return []  # it computes widths
+    if kind.endswith("AssignmentExpression") or kind == "CastExpression":
+        return [node.right]
+    if kind == "MultipleConcatenationExpression":
+        return [node.concatenation]
+    if kind == "ForLoopStatement":
+        return [node.statement]
+    if kind == "StandardCaseItem":
+        return [node.clause]
+    return [child for child in node if isinstance(child, SyntaxNode)]
+
+
+def _walk(node: Any, in_logic: bool = False) -> Iterator[Any]:
+    in_logic = in_logic or node.kind.name in LOGIC
+    if in_logic:
+        yield node
+    for child in _run_time_parts(node):
+        yield from _walk(child, in_logic)
+
+
+def _wrong_versions(node: Any, source: str) -> list[str]:
+    def text(part: Any) -> str:
+        return source[part.sourceRange.start.offset : part.sourceRange.end.offset]
+
+    kind = node.kind.name
+    if kind in SWAPS:
+        versions = [f"({text(node.left)}) {SWAPS[kind]} ({text(node.right)})"]
+        if kind in {"LogicalAndExpression", "LogicalOrExpression"}:
+            versions += [f"|({text(node.left)})", f"|({text(node.right)})"]
+        return versions
+    if kind == "UnaryLogicalNotExpression":
+        return [f"|({text(node.operand)})"]
+    if kind == "UnaryBitwiseNotExpression":
+        return [text(node.operand)]
+    if kind == "ConditionalPredicate":
+        return [f"!({text(node)})"]
+    if kind in {"IntegerVectorExpression", "UnbasedUnsizedLiteralExpression"}:
+        return [CONSTANTS[text(node)]] if text(node) in CONSTANTS else []
+    return []
+
+
+def find(rtl: Path, file: str) -> list[Mutant]:
+    source = (rtl / file).read_text()
+    # Assertions and cover points are macros. Blanking them keeps every offset.
+    tree = SyntaxTree.fromText(_without_macros(source))
+    found = []
+    seen: Counter[str] = Counter()
+    for node in _walk(tree.root):
+        start, end = node.sourceRange.start.offset, node.sourceRange.end.offset
+        for wrong in _wrong_versions(node, source):
+            line_start = source.rfind("\n", 0, start) + 1
+            if "unused" in source[line_start:start]:
+                continue  # a signal that only waveforms read
+            name = " ".join(f"{file}: {source[start:end]} -> {wrong}".split())
+            seen[name] += 1
+            name += f" #{seen[name]}" if seen[name] > 1 else ""
+            found.append(Mutant(file, source.count("\n", 0, start) + 1, start, end, wrong, name))
+    return found
+
+
+def _without_macros(source: str) -> str:
+    lines = []
+    depth = 0
+    for line in source.splitlines(keepends=True):
+        if depth > 0 or line.lstrip().startswith("`"):
+            depth += line.count("(") - line.count(")")
+            line = " " * (len(line) - 1) + "\n"
+        lines.append(line)
+    return "".join(lines)
+
+
+def sample(mutants: list[Mutant], count: int) -> list[Mutant]:
+    """Those whose names hash lowest: a choice that nobody makes, and that edits barely move."""
+    chosen = sorted(mutants, key=lambda m: hashlib.sha256(m.name.encode()).digest())[:count]
+    return sorted(chosen, key=lambda m: (m.file, m.start, -m.end))
+
+
+def plant(source: str, numbered: list[tuple[int, Mutant]]) -> str:
+    """`numbered` is in the order of sample(), so an expression comes before those inside it."""
+    insertions = []
+    for order, (number, mutant) in enumerate(numbered):
+        switch = f"(tc_mutant_pkg::id == {number} ? ({mutant.wrong}) : ("
+        insertions += [(mutant.start, order, switch), (mutant.end, -1, "))")]
+    for offset, _, text in sorted(insertions, reverse=True):
+        source = source[:offset] + text + source[offset:]
+    return source

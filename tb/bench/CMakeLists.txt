@@ -1,0 +1,1 @@
+tessera_library(bench tessera_api ${CMAKE_DL_LIBS})

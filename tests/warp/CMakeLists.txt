@@ -1,0 +1,13 @@
+# The other end of every parameter's range from the sub-core that the backends use.
+tessera_verilate(Vsubcore_small TOP tc_subcore OPTIMIZE -O1 SOURCES ${SHARE_DOTS}
+                 PARAMETERS Cores=1 Warps=2 Regs=32 MemRows=2 MaxLoads=2)
+tessera_tests(warp tessera_verify tessera_bench tessera_sim Vsubcore_small)
+
+foreach(setting Cores=3 Warps=3 Regs=48 MemRows=3)
+  string(REGEX REPLACE "=.*" "" parameter ${setting})
+  add_test(NAME "warp: ${setting} stops elaboration"
+           COMMAND ${VERILATOR} --lint-only -G${setting} --top-module tc_subcore -F files.f
+           WORKING_DIRECTORY ${TESSERA_RTL_DIR})
+  set_tests_properties("warp: ${setting} stops elaboration" PROPERTIES
+                       PASS_REGULAR_EXPRESSION "USER[A-Z]+[^\n]*tc_subcore: ${parameter} must be")
+endforeach()

@@ -1,0 +1,137 @@
+// Cycle counts, which are exact.
+
+#include "bench/cycles.hpp"
+
+#include "support/catch.hpp"
+#include "warp/fixtures.hpp"
+
+using namespace tessera;
+
+namespace {
+
+const Instruction kMma = Instruction::mma(sum_at(16), a_at(0), b_at(4), sum_at(8));
+
+Counters run(Device& device, const std::vector<Arrival>& arrivals) {
+  Listing program;
+  for (const Arrival& arrival : arrivals) program.add(0, arrival);
+  std::vector<std::byte> memory(1024);
+  const Counters counters = device.run(program, memory);
+  CHECK(counters.busy + counters.stall_operands + counters.stall_memory + counters.stall_barrier +
+            counters.stall_idle ==
+        counters.cycles * device.geometry().subcores);
+  return counters;
+}
+
+// Loads without end, and counts those of each sub-core until one has had its share.
+class Hog : public Program {
+ public:
+  const Arrival* next(unsigned warp) override {
+    done_ |= loads[warp % 4] == 100;
+    if (done_) return nullptr;
+    arrival_.at(warp).instruction = load(a_at(4 * (loads[warp % 4]++ % 16)));
+    return &arrival_.at(warp);
+  }
+
+  std::array<unsigned, 4> loads{};
+
+ private:
+  std::array<Arrival, 16> arrival_;
+  bool done_ = false;
+};
+
+}  // namespace
+
+TEST_CASE("an mma starts every 32 cycles, dependent or not, and one alone takes 50") {
+  const Shape shape = GENERATE(Shape::m16n16k16, Shape::m32n8k16, Shape::m8n32k16);
+  const Format format = GENERATE(Format::fp16, Format::fp32);
+  const auto device = simulate_subcore();
+  CHECK(mma_interval(*device, shape, format, false) == 32);
+  CHECK(mma_interval(*device, shape, format, true) == 32);
+  CHECK(mma_latency(*device, shape, format) == 50);
+}
+
+TEST_CASE("with one core an mma starts every 64 cycles") {
+  const auto device = simulate_small_subcore();
+  CHECK(mma_interval(*device, Shape::m16n16k16, Format::fp32, GENERATE(false, true)) == 64);
+  CHECK(mma_latency(*device, Shape::m16n16k16, Format::fp32) == 82);
+}
+
+TEST_CASE("a waiting read gets an mma's result in cycle 50") {
+  // The register file is read in cycle 50, and answers in cycle 51, the 52nd of the run.
+  CHECK(run(*simulate_subcore(), {{kMma}, {Instruction::read_reg(23)}}).cycles == 52);
+}
+
+TEST_CASE("other instructions run under an mma at no cost") {
+  const Instruction other =
+      GENERATE(load(a_at(32)), store(a_at(0)), store(sum_at(8)), Instruction::fill(a_at(32), 0),
+               Instruction::read_reg(0), Instruction::write_reg(24));
+  CAPTURE(to_string(other));
+  CHECK(run(*simulate_subcore(), {{kMma}, {other}, {kMma}, {kMma}}).cycles == 50 + 2 * 32);
+}
+
+TEST_CASE("one warp's registers never hold up another's") {
+  Listing program;
+  for (unsigned warp = 0; warp < 4; ++warp) {
+    program.add(warp, Instruction::mma(sum_at(0), a_at(0), b_at(4), sum_at(0)));
+  }
+  CHECK(simulate_subcore()->run(program, {}).cycles == 50 + 3 * 32);
+}
+
+TEST_CASE("the counters name the cause of each stall") {
+  const auto device = simulate_subcore();
+  const Counters alone = run(*device, {{kMma}});
+  CHECK(alone.busy == 32);
+  CHECK(alone.stall_idle == 1);
+  CHECK(alone.stall_operands == 17);
+
+  CHECK(run(*device, {{kMma, kAllLanes, 10}}).stall_idle == 11);
+  CHECK(run(*device, {{kMma, 0xffff}, {kMma, 0xffff0000, 10}}).stall_barrier == 11);
+
+  const Counters dependent =
+      run(*device, {{kMma}, {Instruction::mma(sum_at(8), a_at(16), b_at(4), sum_at(8))}});
+  CHECK(dependent.stall_operands == 17 + 16);
+  CHECK(dependent.stall_memory == 0);
+
+  const Counters loaded = run(*device, {{load(a_at(0))}, {kMma}});
+  CHECK(loaded.stall_memory == 27 + 7);
+  CHECK(loaded.stall_operands == 17);
+
+  const Counters stored = run(*device, {{kMma}, {store(sum_at(16))}});
+  CHECK(stored.stall_operands == 16);
+  CHECK(stored.stall_memory == 26);
+}
+
+TEST_CASE("memory has the latency and the bandwidth that it is given") {
+  const auto cycles = [](const MemoryOptions& memory, std::size_t loads) {
+    std::vector<Arrival> arrivals(loads);
+    for (std::size_t i = 0; i < loads; ++i) arrivals[i].instruction = load(a_at(4 * i));
+    return run(*simulate_subcore(with_memory(memory)), arrivals).cycles;
+  };
+  CHECK(cycles({127}, 16) - cycles({27}, 16) == 100);
+  CHECK(cycles({27, 8}, 16) - cycles({27, 8}, 8) == 8 * 512 / 8);
+  CHECK(cycles({27, 128}, 16) - cycles({27, 128}, 8) == 8 * 5);
+}
+
+TEST_CASE("the SM shares its memory port fairly") {
+  Hog program;
+  std::vector<std::byte> memory(1024);
+  simulate_sm(with_memory({27, GENERATE(128.0, 48.0)}))->run(program, memory);
+  for (const unsigned loads : program.loads) CHECK(loads >= 99);
+}
+
+TEST_CASE("the SM runs streamed operands at the rate that memory allows") {
+  const auto device = simulate_sm(with_memory({27, 32}));
+  CHECK(streaming_utilization(*device, 0) == 1);
+  CHECK(streaming_utilization(*device, 1) == 0.5);
+  CHECK(streaming_utilization(*device, 2) == 0.25);
+}
+
+TEST_CASE("a 256x256x256 product keeps a sub-core 97% busy", "[long]") {
+  CHECK(square_gemm({}, 256).utilization >= 0.97);
+}
+
+TEST_CASE("a 512x512x512 product keeps the SM 95% busy", "[long]") {
+  EngineOptions options;
+  options.backend = Backend::rtl_sm;
+  CHECK(square_gemm(options, 512).utilization >= 0.95);
+}
