@@ -18,15 +18,31 @@
 namespace tessera::cli {
 namespace {
 
+// A sub-core whose trace starts once zeros have flushed the random initial state out of sight.
+std::unique_ptr<Device> open_flushed(EngineOptions options) {
+  const auto flush = [](Device& device) {
+    const Fragment a{.role = Role::a};
+    const Fragment b{.role = Role::b};
+    const Fragment accumulator{.format = Format::fp32};
+    Listing program;
+    for (const std::uint8_t base : {0, 8, 16, 24}) {
+      program.add(0, Instruction::fill({.format = Format::fp32, .base = base}, 0));
+    }
+    program.add(0, Instruction::mma(accumulator, a, b, accumulator));
+    return device.run(program, {}).cycles;
+  };
+  options.sim.trace.first = flush(*open_device({}));
+  std::unique_ptr<Device> device = open_device(options);
+  flush(*device);
+  return device;
+}
+
 // Two of the products lie so far below the first that alignment cuts them.
 void record_dot(const EngineOptions& options) {
   const std::array a{to_half(24), to_half(1.001), to_half(-0.3), to_half(0.001)};
   const std::array b{to_half(12), to_half(1.001), to_half(0.5), to_half(0.01)};
-  const std::array<Half, 4> zeros{};
-  const std::unique_ptr<Device> device = open_device(options);
-  MmaPath path(*device);
-  path.run(std::array{DotJob{zeros, zeros, {}}});  // clears the random state out of the pipeline
-  path.run(std::array{DotJob{a, b, from_double(0.5, Format::fp32)}});
+  const std::unique_ptr<Device> device = open_flushed(options);
+  MmaPath(*device).run(std::array{DotJob{a, b, from_double(0.5, Format::fp32)}});
 }
 
 // The lanes come a quarter at a time, as threads that have drifted apart do.
@@ -61,20 +77,21 @@ void record_wmma(const EngineOptions& options) {
   add_straggling(program, Instruction::fill(accumulator, std::bit_cast<std::uint32_t>(10.0F)));
   program.add(0, Instruction::mma(accumulator, a, b, accumulator));
   program.add(0, Instruction::store(accumulator, kD, 2 * kStride, Layout::row_major));
-  open_device(options)->run(program, memory);
+  open_flushed(options)->run(program, memory);
 }
 
 // The memory is slow, so that there are stalls to see.
 void record_gemm(EngineOptions options) {
   constexpr std::size_t kSide = 64;
-  options.sim.memory.bandwidth = 20;
+  options.sim.memory.bandwidth = 32;
   Matrix a(Format::fp16, kSide, kSide);
   Matrix d(Format::fp32, kSide, kSide);
   Stimulus stimulus(1);
   for (std::size_t i = 0; i < kSide * kSide; ++i) {
     a.view().set(i / kSide, i % kSide, to_half(stimulus.between(-4, 4)).bits);
   }
-  Engine(options).gemm({a.view(), a.view(), std::nullopt, d.view()});
+  const View half = a.view().block(0, 0, kSide, kSide / 2);
+  Engine(options).gemm({half, half.transposed(), std::nullopt, d.view()});
 }
 
 // A read of the ID register.

@@ -21,8 +21,12 @@ void Tracer::open() {
 }
 
 void Tracer::dump(std::uint64_t cycle, bool clock) {
-  if (cycle < options_.first || cycle - options_.first >= options_.cycles) return;
-  writer_.dump(10 * cycle + (clock ? 0 : 5));
+  if (cycle < options_.first || !writer_.isOpen()) return;
+  if (cycle - options_.first < options_.cycles) {
+    writer_.dump(10 * cycle + (clock ? 0 : 5));
+  } else {
+    writer_.close();  // the file is now whole, even if the run goes on or is interrupted
+  }
 }
 
 }  // namespace tessera
