@@ -1,0 +1,1 @@
+tessera_tests(io tessera_io)

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "io/matrix_file.hpp"
+#include "io/npy.hpp"
+#include "io/table.hpp"
+#include "model/stimulus.hpp"
+#include "support/catch.hpp"
+
+using namespace tessera;
+
+namespace {
+
+LoadedMatrix load(std::string_view bytes, Format format = Format::fp32) {
+  return parse_matrix(bytes, "m.csv", format);
+}
+
+template <class Writer>
+std::string written(Writer write, const Matrix& matrix) {
+  std::string bytes;
+  write(matrix.view(), [&](std::string_view more) { bytes += more; });
+  return bytes;
+}
+
+std::string cleaned(std::string_view text) { return written(write_csv, load(text).matrix); }
+
+// With the one NaN that text can hold.
+Matrix random_matrix(Stimulus& stimulus) {
+  const Format format = stimulus.one_in(2) ? Format::fp16 : Format::fp32;
+  const std::size_t rows = stimulus.between(1, 6);
+  Matrix matrix(format, rows, stimulus.between(2, 6));
+  const View view = matrix.view();
+  stimulus.fill(view);
+  for (std::size_t i = 0; i < view.rows; ++i) {
+    for (std::size_t j = 0; j < view.cols; ++j)
+      view.set(i, j, convert(view.get(i, j), format).bits);
+  }
+  return matrix;
+}
+
+// `csv` with a random choice of the habits of people and their programs.
+std::string in_a_dialect(const std::string& csv, Stimulus& stimulus) {
+  const auto pick = [&](std::initializer_list<const char*> choices) {
+    return std::string(choices.begin()[stimulus.below(choices.size())]);
+  };
+  const std::string separator = pick({",", ", ", ";", " ; ", "\t", " ", "   ", "|"});
+  const std::string quote = pick({"", "", "\""});
+  const std::string newline = pick({"\n", "\r\n", "\r"});
+  const std::string row_end = pick({"", " ", separator.c_str(), " # a remark"}) + newline;
+  const bool decimal_comma = separator.find(';') != std::string::npos && stimulus.one_in(2);
+  const bool upper_case = stimulus.one_in(2);
+
+  std::string text = pick({"", "Weights\n", "\n\n", "# 1,2;3\n", "Layer one\n\nx y\n"}) + quote;
+  for (std::size_t i = 0; i < csv.size(); ++i) {
+    if (csv[i] == ',') {
+      text.append(quote).append(separator).append(quote);
+    } else if (csv[i] == '\n') {
+      text.append(quote).append(row_end);
+      if (stimulus.one_in(4)) text.append(separator).append(newline);
+      if (i + 1 < csv.size()) text += quote;
+    } else if (csv[i] == '.' && decimal_comma) {
+      text += ',';
+    } else {
+      text += upper_case ? static_cast<char>(std::toupper(csv[i])) : csv[i];
+    }
+  }
+  if (!stimulus.one_in(3)) return pick({"", "\xef\xbb\xbf"}) + text;
+  const bool big_endian = stimulus.one_in(2);
+  std::string wide = pick({"", big_endian ? "\xfe\xff" : "\xff\xfe"});
+  for (const char c : text) wide += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return wide;
+}
+
+}  // namespace
+
+TEST_CASE("random matrices come back from .npy, from CSV, and from CSV in any dialect") {
+  Stimulus stimulus(1);
+  for (int i = 0; i < 2000; ++i) {
+    const Matrix matrix = random_matrix(stimulus);
+    const std::string csv = written(write_csv, matrix);
+    const std::string dialect = in_a_dialect(csv, stimulus);
+    INFO(dialect);
+    REQUIRE(load(written(write_npy, matrix), matrix.format()).matrix == matrix);
+    REQUIRE(load(csv, matrix.format()).matrix == matrix);
+    REQUIRE(load(dialect, matrix.format()).matrix == matrix);
+  }
+}
+
+TEST_CASE("an .npy file that is cut short anywhere is refused") {
+  const std::string bytes = written(write_npy, Matrix(Format::fp16, 3, 2));
+  for (std::size_t size = 1; size < bytes.size(); ++size) {
+    CHECK_THROWS_WITH(load(bytes.substr(0, size)), ContainsSubstring("truncated"));
+  }
+  CHECK_THROWS_WITH(load(bytes + bytes), ContainsSubstring("too long"));
+}
+
+TEST_CASE("titles, headers, labels and margins are left out") {
+  for (const char* text : {
+           "x,y\n1.5,2\n3,4\n",
+           "Matrix A (2 x 2), saved 2024-05-01\n1.5 2\n3 4",
+           "Run 7 of 9\n1.5 2\n3 4",
+           "Weights,,\n,,\n,1.5,2\n,3,4\n",
+           ",0,1\n0,1.5,2\n1,3,4\n",
+           "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,4\n",
+           ";x;y\nfirst;1,5;2\nsecond;3;4\n",
+           "sep=;\n1,5;2\n3;4\n",
+           "% from MATLAB\n\"1,5\",2\n3,4\n",
+           "1,5\t\t2\n3\t\t4\n\x1a",
+           "1,5 2\n3\u00a04\n",
+       }) {
+    INFO(text);
+    CHECK(cleaned(text) == "1.5,2\n3,4\n");
+  }
+  CHECK(load("x,y\n1,2\n").notes ==
+        std::vector<std::string>{"m.csv:1: skipped 'x,y' as a title or header"});
+  CHECK(cleaned("1,5;\n2,25;\n") == "1.5\n2.25\n");
+  CHECK(cleaned("1,500;2\n") == "1.5,2\n");
+  CHECK_THAT(load("1.500;2\n").notes.at(0), ContainsSubstring("read as a decimal point"));
+  CHECK_THAT(load("1,,2\n").notes.at(0), ContainsSubstring("empty columns"));
+  CHECK(cleaned("inf,NaN\n1,2\n") == "inf,nan\n1,2\n");
+  CHECK_THAT(load("0,1\n1.5,2.0\n").notes.at(0), ContainsSubstring("header=False"));
+}
+
+TEST_CASE("a bad or ambiguous table is refused, with the place and the cause") {
+  for (const auto& [text, message] : std::initializer_list<std::array<const char*, 2>>{
+           {"1,2,3\n4,5\n", "m.csv:2: ragged rows: this one has 2 values, and line 1 has 3"},
+           {"1 2\r\n\r\n3 4 5\r\n", "m.csv:3: ragged rows"},
+           {"3\n1,5\n", "For one column with decimal commas"},
+           {"1,2,3\n4,,6\n", "m.csv:2: column 2 is empty"},
+           {"1,,3\n4,5,6\n", "m.csv:1: column 2 is empty"},
+           {",2,3\n4,5,6\n", "m.csv:1: column 1 is empty"},
+           {"x,2\n3,4\n", "m.csv:1: column 1: 'x' is not a number"},
+           {"1O\n2\n", "m.csv:1: column 1: '1O' is not a number"},
+           {"NA,NA\n3,4\n", "m.csv:1: column 1: 'NA' is not a number"},
+           {"1,2\n#N/A,4\n", "m.csv:2: column 1: '#N/A' is not a number"},
+           {"1,2\n3,1.#INF\n", "m.csv:2: column 2"},
+           {"1,2\nTotal,3\n", "m.csv:2: column 1: 'Total' is not a number"},
+           {"1,234\t5\n", "'1,234' is ambiguous"},
+           {"1,5;2.5\n", "'1,5' has a comma, and '2.5' on line 1 has a point"},
+           {"1.234,5;6\n", "no digit grouping"},
+           {"1,5\n0,05\n", "m.csv:2: '0,05' is ambiguous"},
+           {"[[1 2]\n [3 4]]\n", "brackets"},
+           {"x,y\n\n", "m.csv: found no row of numbers"},
+           {"PK\x03\x04", "zip archive"},
+           {"\xff\xfe\x31", "cut short"},
+       }) {
+    INFO(text);
+    CHECK_THROWS_WITH(load(text), ContainsSubstring(message));
+  }
+}

@@ -1,0 +1,1 @@
+tessera_tests(model tessera_io)

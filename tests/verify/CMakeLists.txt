@@ -1,0 +1,1 @@
+tessera_tests(verify tessera_verify)

@@ -1,0 +1,135 @@
+// Each of verify's checks passes a right unit, and finds a planted fault.
+
+#include "verify/checks.hpp"
+
+#include <functional>
+
+#include "device/interpreter.hpp"
+#include "model/dot.hpp"
+#include "model/fast/gemm.hpp"
+#include "support/catch.hpp"
+#include "verify/built_in.hpp"
+#include "verify/mma_path.hpp"
+#include "verify/plan.hpp"
+
+using namespace tessera;
+
+namespace {
+
+// The model, with a chance to spoil each result.
+class FaultyUnit : public DotUnit {
+ public:
+  using Spoil = std::function<void(std::size_t index, Scalar& result)>;
+  explicit FaultyUnit(Spoil spoil) : spoil_(std::move(spoil)) {}
+
+  std::vector<Scalar> run(std::span<const DotJob> jobs) override {
+    std::vector<Scalar> results;
+    for (const DotJob& job : jobs) {
+      spoil_(count_++, results.emplace_back(dot(Arch::volta, job.a, job.b, job.c, job.d)));
+    }
+    return results;
+  }
+
+ private:
+  Spoil spoil_;
+  std::size_t count_ = 0;
+};
+
+// Gets one element of every stored FP32 tile wrong, as one bad dot unit would.
+class OneBadElement : public Interpreter {
+ public:
+  Counters run(Program& program, std::span<std::byte> memory) override {
+    const Counters counters = Interpreter::run(program, memory);
+    for (unsigned warp = 0; warp < geometry().total_warps(); ++warp) {
+      for (const Arrival& arrival : dynamic_cast<Listing&>(program).at(warp).arrivals) {
+        const Instruction& store = arrival.instruction;
+        if (store.op != Opcode::store || store.d_format != Format::fp32) continue;
+        memory[store.address + 2 * store.stride + 3 * sizeof(float)] ^= std::byte{1};
+      }
+    }
+    return counters;
+  }
+};
+
+std::vector<Vector> v100_vectors() {
+  for (VectorSet& set : built_in_vectors()) {
+    if (set.file == "v100.txt") return std::move(set.vectors);
+  }
+  return {};
+}
+
+}  // namespace
+
+TEST_CASE("the reference model has the V100's digests") {
+  FaultyUnit sound([](std::size_t, Scalar&) {});
+  for (const DigestRun& run : kDigestRuns) {
+    const Outcome outcome = check_digest(sound, run);
+    CHECK(outcome.sha256 == run.sha256);
+    CHECK(outcome.passed == run.results());
+  }
+}
+
+TEST_CASE("one wrong bit in a million results fails a digest, and is found") {
+  FaultyUnit unit([](std::size_t index, Scalar& result) { result.bits ^= index == 654'321; });
+  const Outcome outcome = check_digest(unit, kDigestRuns[2]);
+  CHECK(outcome.failed == 1);
+  CHECK(outcome.mismatches.at(1).number == 654'321);
+}
+
+TEST_CASE("a digest fails even if the model agrees with the results") {
+  DigestRun run = kDigestRuns[0];
+  run.sha256 = kDigestRuns[1].sha256;
+  const Outcome outcome = check_digest([](const Gemm& gemm) { fast_gemm(Arch::volta, gemm); }, run);
+  CHECK(outcome.passed == 0);
+  CHECK(outcome.failed == run.results());
+}
+
+TEST_CASE("the vectors tell one NaN from another, and -0 from +0") {
+  const std::vector<Vector> vectors = v100_vectors();
+  const Category spoiled = GENERATE(Category::nan, Category::zero);
+  FaultyUnit unit([&](std::size_t, Scalar& result) {
+    if (unpack(result).category == spoiled) result.bits ^= info(result.format).sign_bit();
+  });
+  const Outcome outcome = check_vectors(unit, vectors);
+  CHECK(outcome.failed > 0);
+  CHECK(outcome.passed + outcome.failed == vectors.size());
+  CHECK(outcome.mismatches.size() == Outcome::kKeptMismatches);
+}
+
+TEST_CASE("dot products of any length and type pair keep their bits through load, mma and store") {
+  const Arch arch = GENERATE(Arch::volta, Arch::ampere, Arch::hopper);
+  Interpreter device(arch);
+  MmaPath path(device);
+  CHECK(check_random_dots(path, arch, 1, 1500).passed == 1500);
+  CHECK(check_random_dots(path, arch, 7, 1).passed == 1);
+  CHECK(check_random_dots(path, arch == Arch::volta ? Arch::hopper : Arch::volta, 1, 500).failed >
+        0);
+}
+
+TEST_CASE("a fault off the main diagonal is found, and again by the case alone") {
+  const std::vector<Vector> vectors = v100_vectors();
+  OneBadElement device;
+  MmaPath path(device);
+  CHECK(check_vectors(path, vectors).failed > 0);
+  CHECK_THROWS_WITH(check_vectors(path, std::span(vectors).first(1)), ContainsSubstring("D[2][3]"));
+}
+
+TEST_CASE("random products tell a wrong multiplier from a right one") {
+  const Multiplier volta = [](const Gemm& gemm) { fast_gemm(Arch::volta, gemm); };
+  int found = 0;
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    CHECK_FALSE(check_random_product(volta, Arch::volta, seed));
+    found += check_random_product(volta, Arch::ampere, seed).has_value();
+  }
+  CHECK(found > 0);
+}
+
+TEST_CASE("hardware that misbehaves fails its check") {
+  Check check;
+  check.run = [](const SimOptions&, const Progress&) -> Outcome {
+    throw HardwareError("watchdog");
+  };
+  const Outcome outcome = run_check(check, {});
+  CHECK(outcome.failed == 1);
+  CHECK(outcome.mismatches.at(0).text == "watchdog");
+}
