@@ -43,7 +43,7 @@ int main() {
   cudaMallocManaged(&block_sums, kBlocks * sizeof(float));
   double exact = 0;
   for (int i = 0; i < kCount; ++i) {
-    values[i] = __float2half(100.0f / (1 + i * 7919 % 4001));
+    values[i] = __float2half(ldexpf(i * 7919 % 4001 - 1000, -(i % 23)));
     exact += __half2float(values[i]);
   }
 

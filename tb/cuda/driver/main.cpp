@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <iostream>
@@ -166,6 +167,8 @@ class Driver {
 
 int main(int argc, char** argv) {
   using namespace tessera::cuda;
+  // An interrupt ends the compiler that we are waiting for, and we stay to tidy up.
+  std::signal(SIGINT, [](int) {});
   try {
     const Options options = parse_options(Arguments(argv + 1, argv + argc));
     if (options.goal == Goal::help) {

@@ -92,7 +92,8 @@ void rewrite_volatile(Tokens& tokens, std::size_t keyword) {
   if (!tokens.is_word(name) || !tokens.is(scope, "{")) return;
 
   for (std::size_t i = name + 1; i + 1 < tokens.after(scope); ++i) {
-    const bool starts_statement = among(tokens[i - 1].text, {";", "{", "}", ")", "else"});
+    const bool starts_statement =
+        tokens.is(tokens[i].parent, "{") && among(tokens[i - 1].text, {";", "{", "}", ")", "else"});
     if (!tokens.is(i, tokens[name].text) || !starts_statement || !tokens.is(i + 1, "[")) continue;
     std::size_t equals = i + 1;
     while (tokens.is(equals, "[")) equals = tokens.after(equals);
@@ -102,7 +103,9 @@ void rewrite_volatile(Tokens& tokens, std::size_t keyword) {
     while (end < tokens.size() && !among(tokens[end].text, {";", ",", ")", "}"}))
       end = tokens.after(end);
     if (!tokens.is(end, ";") || tokens.edit(equals) != "=") continue;
-    tokens.edit(equals) = "= ::tessera::cuda::in_step(";
+    // A null pointer constant would not survive a call.
+    const bool null = end == equals + 2 && among(tokens[equals + 1].text, {"0", "__null"});
+    tokens.edit(equals) = null ? "= (" : "= ::tessera::cuda::in_step(";
     tokens.edit(end).insert(0, "), ::tessera::cuda::in_step(0)");
   }
 }

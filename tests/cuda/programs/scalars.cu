@@ -27,7 +27,9 @@ constexpr unsigned kAll = 0xffffffff;
   X(__saturatef(f)) X(__popc(u)) X(__clz(n)) X(__ffs(n)) X(__brev(u)) \
   X(__byte_perm(u, i, scramble(u) & 0x7777)) X(__funnelshift_l(u, n, i)) \
   X(__funnelshift_r(u, n, i)) X(__mulhi(u, n)) X(__umulhi(u, n)) X(__mul24(u, n)) X(min(n, u)) \
-  X(max(n, 5))
+  X(max(n, 5)) X(__dp4a(int(u), n, 7)) X(__fadd_rz(f, a)) X(__fsub_rd(f, a)) X(__fmul_ru(f, a)) \
+  X(__fdiv_rn(f, a)) X(__fmaf_rz(a, b, f)) X(__frcp_rd(f)) X(__fsqrt_ru(f)) X(__int2float_rz(n)) \
+  X(__ll2float_rd(1LL * n * u)) X(__double2float_rz(u / 3.0))
 #define COLLECTIVES(X) \
   X(__shfl_sync(kAll, u, n)) X(__shfl_sync(kAll, f, i + 3, 8)) X(__shfl_up_sync(kAll, u, 3)) \
   X(__shfl_up_sync(kAll, v, 5, 16)) X(__shfl_down_sync(kAll, 1.5 * u, 7)) \
@@ -68,12 +70,11 @@ __global__ void evaluate(uint64_t* results) {
   COLLECTIVES(KEEP)
 }
 
-int main(int argc, char** argv) {
+int main() {
   uint64_t* results = zeros<uint64_t>(kRows * kCount);
   evaluate<<<kCount / 128, 128>>>(results);
   finish();
   for (int row = 0; row < kRows; ++row) {
     printf("%016llx %s\n", hash_of(results + row * kCount, kCount * sizeof(uint64_t)), kNames[row]);
   }
-  if (argc > 1) fwrite(results, 8, kRows * kCount, fopen(argv[1], "wb"));
 }

@@ -1,0 +1,104 @@
+"""tessera-cc's flags, and its errors."""
+
+import pytest
+
+KERNEL = """
+#include <cooperative_groups.h>
+#include <cuda_bf16.h>
+#include <mma.h>
+#include "shared.h"
+static __device__ void unused() { asm volatile("cp.async.wait_all;"); }
+__global__ void fill(int* out) { *out = VALUE + __CUDA_ARCH__ + __cplusplus / 100; }
+void launch(int* out) { fill<<<1, 1>>>(out); }
+"""
+HOST = """
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+#include <cstdio>
+#include "shared.h"
+int main() {
+  int* out;
+  cudaMallocManaged(&out, sizeof *out);
+  launch(out);
+  printf("%d %g\\n", *out, float(half(0.5f) * half(from_c())));
+}
+"""
+HEADER = 'void launch(int* out);\nextern "C" int from_c();\n'
+
+
+def test_several_sources_and_nvccs_flags(cc, tmp_path):
+    (tmp_path / "my headers").mkdir()
+    (tmp_path / "my headers/shared.h").write_text(HEADER)
+    flags = "-std=c++11 -O3 -lineinfo -Xptxas -v --use_fast_math -maxrregcount=64 -D VALUE=10000"
+    arch = ["-gencode", "arch=compute_80,code=sm_80", "-gencode=arch=compute_75,code=sm_75"]
+    compiled = cc(*flags.split(), *arch, "-I", "my headers", "-c", "kernel.cu", kernel_cu=KERNEL)
+    assert (compiled.returncode, compiled.stderr) == (0, "")
+
+    sources = {"host_cpp": HOST, "other_c": "int from_c(void) { int new = 3; return new; }"}
+    flags = "-arch sm_70 -lcudart -lm -o program -run"
+    linked = cc("-Imy headers", "host.cpp", "other.c", "kernel.o", *flags.split(), **sources)
+    assert (linked.returncode, linked.stdout) == (0, f"{10000 + 750 + 2011} 1.5\n"), linked.stderr
+    assert (tmp_path / "program").exists()
+
+
+def test_errors_point_at_the_users_lines(cc):
+    source = """template <int N> __global__ void k(int) {
+        __shared__ float
+            tile[first];
+        second();
+    }
+    int main() {
+        third
+            <<<1,
+               fourth>>>(
+            fifth);
+        sixth();
+    }"""
+    result = cc("main.cu", main_cu=source)
+    assert result.returncode == 1
+    errors = [line for line in result.stderr.splitlines() if "error" in line]
+    lines = {"first": 3, "second": 4, "third": 7, "fourth": 9, "fifth": 10, "sixth": 11}
+    for name, line in lines.items():
+        assert any(error.startswith(f"main.cu:{line}:") and name in error for error in errors)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ('__global__ void k(int x) { asm("mov.u32 %0, %%laneid;" : "=r"(x)); }', "inline PTX is"),
+        ("#include <cublas_v2.h>", "cuBLAS is"),
+        ("#include <cuda_bf16.h>\n__nv_bfloat16 x;", "bfloat16 is"),
+        ("fragment<matrix_a, 16, 16, 16, signed char, row_major> a;", "element type is"),
+        ("fragment<matrix_b, 16, 16, 8, precision::tf32, row_major> b;", "element type is"),
+        ("fragment<accumulator, 8, 8, 16, float> c;", "shape is"),
+        ("cudaGraph_t graph;", "a CUDA graph is"),
+    ],
+)
+def test_what_is_not_supported_says_so(cc, tmp_path, source, message):
+    source = f"#include <mma.h>\nusing namespace nvcuda::wmma;\n{source}\n"
+    result = cc("-c", "main.cu", main_cu=source)
+    assert result.returncode == 1
+    assert f"{message} not supported" in result.stderr
+    assert f"main.cu:{len(source.splitlines())}" in result.stderr
+    assert not (tmp_path / "main.o").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "no input files"),
+        ("absent.cu", "absent.cu: No such file"),
+        ("main.cu -ptx", "unknown flag -ptx"),
+        ("main.cu -o", "-o needs a value"),
+        ("main.cu -arch=volta", "volta is no GPU architecture"),
+        ("main.txt", "main.txt: not a .cu"),
+        ("main.cu -o main.cu", "would overwrite"),
+        ("-c main.cu main.cu -o a.o", "-o names one file"),
+        ("main.cu -ccbin absent++", "cannot run absent++"),
+        ("main.cu", "main.cu:2: <<< is not followed by >>>"),
+    ],
+)
+def test_bad_usage_is_named(cc, arguments, message):
+    result = cc(*arguments.split(), main_cu="int main() {\n  k<<<1, 1>>();\n}\n")
+    assert result.returncode == 2
+    assert message in result.stderr

@@ -1,0 +1,1 @@
+tessera_pytest(install test_install.py)
