@@ -8,6 +8,7 @@
 #include "api/engine.hpp"
 #include "cli/operands.hpp"
 #include "verify/plan.hpp"
+#include "verify/soak.hpp"
 
 namespace tessera::cli {
 
@@ -38,6 +39,15 @@ struct ExplainCommand {
   bool all = false;
 };
 
+struct BenchCommand {
+  std::string roofline;  ///< an SVG file to write, if any
+  bool json = false;
+};
+
+struct SoakCommand {
+  SoakOptions options;
+};
+
 struct RecordCommand {
   std::string view;
   std::string file;
@@ -50,6 +60,8 @@ struct BoardSimCommand {
 ExitStatus run(const GemmCommand& command);
 ExitStatus run(const VerifyCommand& command);
 ExitStatus run(const ExplainCommand& command);
+ExitStatus run(const BenchCommand& command);
+ExitStatus run(const SoakCommand& command);
 ExitStatus run(const RecordCommand& command);
 ExitStatus run(const BoardSimCommand& command);
 

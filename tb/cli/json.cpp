@@ -73,4 +73,12 @@ std::string to_json(const EngineOptions& options, const VerifyReport& report) {
   return text_of(json);
 }
 
+std::string to_json(const std::vector<Figure>& figures) {
+  Json json{{"figures", Json::array()}};
+  for (const auto& [label, value, unit, note] : figures) {
+    json["figures"].push_back({{"name", label}, {"value", value}, {"unit", unit}, {"note", note}});
+  }
+  return text_of(json);
+}
+
 }  // namespace tessera::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/engine.hpp"
+#include "bench/bench.hpp"
 #include "verify/plan.hpp"
 
 namespace tessera::cli {
@@ -30,5 +31,6 @@ struct VerifyReport {
 
 std::string to_json(const EngineOptions& options, const Gemm& gemm, const GemmReport& report);
 std::string to_json(const EngineOptions& options, const VerifyReport& report);
+std::string to_json(const std::vector<Figure>& figures);
 
 }  // namespace tessera::cli

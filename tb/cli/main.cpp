@@ -32,17 +32,20 @@ CLI::Option* add_text(CLI::App& app, const std::string& names, const std::string
 }
 
 // Plain decimal, within a range. CLI11 would read 010 as octal, and -1 as a huge count.
+template <class Number>
+Number parse_in_range(std::string_view option, const std::string& text, Number low, Number high) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc{} && *end == '\0' && value >= low && value <= high) return value;
+  throw Error(fmt::format("{} {}: expected a {}number from {} to {}", option, text,
+                          std::is_integral_v<Number> ? "whole " : "", low, high));
+}
+
 template <class Number, class Target>
 CLI::Option* add_number(CLI::App& app, const std::string& option, const std::string& help,
                         Target& target, Number low, Number high) {
   return add(app, option, "N", help, [=, &target](const std::string& text) {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || *end != '\0' || !(value >= low && value <= high)) {
-      throw Error(fmt::format("{} {}: expected a {}number from {} to {}", option, text,
-                              std::is_integral_v<Number> ? "whole " : "", low, high));
-    }
-    target = value;
+    target = parse_in_range(option, text, low, high);
   });
 }
 
@@ -141,6 +144,26 @@ void describe(CLI::App& app, ExplainCommand& command) {
   app.add_flag("--all", command.all, "Show every block of a long chain");
 }
 
+void describe(CLI::App& app, BenchCommand& command) {
+  app.description("Measure cycle figures, and the speed of the simulator and the model");
+  add_text(app, "--roofline", "FILE.svg", "Also plot utilisation against memory bandwidth",
+           command.roofline);
+  add_json(app, command.json);
+}
+
+void describe(CLI::App& app, SoakCommand& command) {
+  SoakOptions& options = command.options;
+  app.description("Run a long random test of the RTL against the model");
+  add(app, "--shard", "I/N", "Run only part I of N (default: 1/1)", [&](const std::string& text) {
+    const std::size_t slash = text.find('/');
+    if (slash == std::string::npos) throw Error(fmt::format("--shard {}: expected I/N", text));
+    options.shards = parse_in_range("--shard's N", text.substr(slash + 1), 1U, 1'000'000U);
+    options.shard = parse_in_range("--shard's I", text.substr(0, slash), 1U, options.shards);
+  });
+  add_number(app, "--scale", "Its length, as a multiple of the usual (default: 1)", options.scale,
+             1e-6, 1e6);
+}
+
 void describe(CLI::App& app, RecordCommand& command) {
   app.description("Record the short trace that a wave view is prepared for");
   add_text(app, "VIEW", "NAME", "dot, wmma, gemm or board", command.view)->required();
@@ -173,6 +196,8 @@ ExitStatus run_program(int argc, char** argv) {
   add_command(app, "verify", VerifyCommand{.program = argv[0], .options = {}}, action);
   add_command(app, "gemm", GemmCommand{}, action);
   add_command(app, "explain", ExplainCommand{}, action);
+  add_command(app, "bench", BenchCommand{}, action);
+  add_command(app, "soak", SoakCommand{}, action);
   add_command(app, "record", RecordCommand{}, action);
   add_command(app, "board-sim", BoardSimCommand{}, action);
   try {

@@ -87,22 +87,25 @@ class TableReader {
     notes_.push_back(text_.at(row.line.number, what));
   }
 
-  // The width of the next row that has no words in it; 0 if none is near.
+  // The width of the next row that has numbers and no words; 0 if none is near.
   std::size_t width_ahead() const {
     Rows ahead = rows_;
     Row row;
     for (std::size_t i = 0; i < kMaxHeadings && ahead.next(row); ++i) {
-      if (std::ranges::none_of(row.cells, is_word)) return row.filled();
+      if (std::ranges::any_of(row.cells, is_number) && std::ranges::none_of(row.cells, is_word)) {
+        return row.filled();
+      }
     }
     return 0;
   }
 
-  // A row with numbers in it is a title only if it could not be a row of data with a mistake.
+  // Words alone make a title. Anything else does only if it cannot be data with a mistake in it.
   bool is_title(const Row& row) const {
-    if (std::ranges::none_of(row.cells, is_word)) return false;
-    if (std::ranges::none_of(row.cells, is_number)) return true;
+    const bool numbers = std::ranges::any_of(row.cells, is_number);
+    if (!numbers && std::ranges::any_of(row.cells, is_word)) return true;
+    if (numbers && !is_word(row.cells.front())) return false;
     const std::size_t data_width = width_ahead();
-    return is_word(row.cells.front()) && data_width != 0 && row.filled() != data_width;
+    return data_width != 0 && row.filled() != data_width;
   }
 
   // pandas and R leave the corner above their row labels empty.

@@ -100,6 +100,7 @@ TEST_CASE("titles, headers, labels and margins are left out") {
            "x,y\n1.5,2\n3,4\n",
            "Matrix A (2 x 2), saved 2024-05-01\n1.5 2\n3 4",
            "Run 7 of 9\n1.5 2\n3 4",
+           "2024-05-01\n==========\n1.5 2\n3 4",
            "Weights,,\n,,\n,1.5,2\n,3,4\n",
            ",0,1\n0,1.5,2\n1,3,4\n",
            "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,4\n",

@@ -1,0 +1,1 @@
+tessera_tests(fuzz tessera_io tessera_board tessera_rewrite)

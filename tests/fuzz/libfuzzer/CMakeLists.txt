@@ -1,0 +1,17 @@
+# The parsers alone, instrumented for libFuzzer. scripts/fuzz.sh builds this with Clang, whichever
+# compiler builds the rest.
+cmake_minimum_required(VERSION 3.22)
+project(tessera_fuzzer LANGUAGES CXX)
+
+cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
+set(TESSERA_SANITIZE ON)
+include(${PROJECT_SOURCE_DIR}/cmake/settings.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/libraries.cmake)
+
+set(tb ${PROJECT_SOURCE_DIR}/tb)
+file(GLOB parsers CONFIGURE_DEPENDS ${tb}/io/*.cpp ${tb}/cuda/rewrite/*.cpp)
+add_executable(fuzzer main.cpp ../targets.cpp ${parsers} ${tb}/board/frame.cpp ${tb}/model/formats.cpp)
+target_include_directories(fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(fuzzer PRIVATE -O1 -fsanitize=fuzzer)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzzer PRIVATE tessera_settings)
