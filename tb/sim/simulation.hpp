@@ -37,7 +37,10 @@ class Simulation {
     }
   }
 
-  ~Simulation() { save_coverage(*context_); }
+  ~Simulation() {
+    claim_thread();
+    save_coverage(*context_);
+  }
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
@@ -47,6 +50,7 @@ class Simulation {
 
   /// Holds reset for a few cycles, which are neither counted nor traced.
   void reset() {
+    claim_thread();
     model_.rst_ni = 0;
     for (int i = 0; i < 4; ++i) {
       model_.clk_i = i % 2;
@@ -57,6 +61,7 @@ class Simulation {
 
   /// The first half of a cycle: outputs now answer the inputs.
   void settle() {
+    claim_thread();
     model_.clk_i = 0;
     model_.eval();
     if constexpr (kTraced) {
@@ -90,6 +95,9 @@ class Simulation {
   }
 
  private:
+  // Verilator reports assertions to, and takes a model apart in, the thread's current context.
+  void claim_thread() { Verilated::threadContextp(context_.get()); }
+
   std::unique_ptr<VerilatedContext> context_;
   Model model_;
   std::unique_ptr<Tracer> tracer_;

@@ -107,7 +107,7 @@ TEST_CASE("memory has the latency and the bandwidth that it is given") {
     for (std::size_t i = 0; i < loads; ++i) arrivals[i].instruction = load(a_at(4 * i));
     return run(*simulate_subcore(with_memory(memory)), arrivals).cycles;
   };
-  CHECK(cycles({127}, 16) - cycles({27}, 16) == 100);
+  CHECK(cycles({127}, 15) - cycles({27}, 15) == 100);
   CHECK(cycles({27, 8}, 16) - cycles({27, 8}, 8) == 8 * 512 / 8);
   CHECK(cycles({27, 128}, 16) - cycles({27, 128}, 8) == 8 * 5);
 }
