@@ -30,7 +30,7 @@ def test_the_board_reports_its_cycles_apart_from_its_link(tessera, root, board):
 def test_a_short_soak(tessera):
     result = tessera("soak", "--shard", "2/3", "--scale", "0.0002")
     assert result.stdout.startswith("shard 2/3: ")
-    assert result.stdout.endswith(": passed\n")
+    assert result.stdout.endswith(" passed, 0 failed\n")
 
 
 @pytest.mark.parametrize(
