@@ -8,7 +8,7 @@ export BUILD JOBS
 MAKEFLAGS += --no-print-directory
 
 GENERATOR := $(if $(shell command -v ninja),-G Ninja)
-VERBS := $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :)
+VERBS := $(sort $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :))
 .PHONY: $(VERBS)
 
 # $(call configure,OPTIONS) and $(call build,TARGETS)
@@ -91,11 +91,12 @@ cli: configure
 	@$(call build,tessera)
 
 configure-tests:
-	@scripts/setup.sh model rtl cli test python
+	@scripts/setup.sh model rtl cli test python waves
 	@$(call configure,-DTESSERA_TESTS=ON)
 
 tests: configure-tests
 	@$(call build,all)
 
+rtl-tests: override CMAKE_FLAGS += -DTESSERA_TRACE_DEPTH=1
 rtl-tests: configure-tests
 	@$(call build,test_arith test_warp test_board)

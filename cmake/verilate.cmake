@@ -11,6 +11,7 @@ find_package(ZLIB REQUIRED)
 
 set(TESSERA_RTL_DIR ${PROJECT_SOURCE_DIR}/rtl CACHE PATH "The RTL to simulate")
 option(TESSERA_COVERAGE "Count lines, branches, toggles and cover points in the RTL" OFF)
+set(TESSERA_TRACE_DEPTH 99 CACHE STRING "Levels of hierarchy in a trace; fewer build faster")
 file(GLOB_RECURSE TESSERA_RTL_FILES CONFIGURE_DEPENDS
      ${TESSERA_RTL_DIR}/*.sv ${TESSERA_RTL_DIR}/*.svh ${TESSERA_RTL_DIR}/*.f)
 
@@ -48,6 +49,9 @@ function(tessera_verilate name)
   list(TRANSFORM arg_PARAMETERS PREPEND -G)
   if(arg_TRACE)
     list(APPEND arg_OPTIONS --trace-fst --trace-structs --trace-max-width 4096)
+    if(TESSERA_TRACE_DEPTH LESS 99)
+      list(APPEND arg_OPTIONS --trace-depth ${TESSERA_TRACE_DEPTH})
+    endif()
   endif()
   if(TESSERA_COVERAGE)
     list(APPEND arg_OPTIONS --coverage -DTC_COVERAGE)

@@ -7,7 +7,7 @@ jobs=${JOBS:-1}
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 mapfile -t rtl < <(files '*.sv')
-mapfile -t cpp < <(files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh')
+mapfile -t cpp < <(files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' ':!tests/fuzz/seeds')
 mapfile -t shell < <(files '*.sh' .ci/run)
 
 if [[ ${1:-} == format ]]; then
@@ -35,6 +35,7 @@ tc_core
 tc_subcore -DTC_COVERAGE -GCores=1 -GWarps=1 -GRegs=16 -GMemRows=1
 tc_subcore -GWarps=8 -GRegs=256 -GMemRows=4
 tc_sm
+tc_board
 TOPS
   return $failed
 }

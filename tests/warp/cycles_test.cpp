@@ -93,7 +93,7 @@ TEST_CASE("the counters name the cause of each stall") {
   CHECK(dependent.stall_memory == 0);
 
   const Counters loaded = run(*device, {{load(a_at(0))}, {kMma}});
-  CHECK(loaded.stall_memory == 27 + 7);
+  CHECK(loaded.stall_memory == 27 + 8);  // start, 4 requests, port, write and wake-up
   CHECK(loaded.stall_operands == 17);
 
   const Counters stored = run(*device, {{kMma}, {store(sum_at(16))}});
