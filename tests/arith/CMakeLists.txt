@@ -1,7 +1,7 @@
 tessera_verilate(Vcore TOP tc_core OPTIMIZE -O0)
 tessera_verilate(Vnarrow TOP tc_narrow_harness OPTIMIZE -O0
                  OPTIONS -v ${CMAKE_CURRENT_SOURCE_DIR}/tc_narrow_harness.sv)
-tessera_tests(arith tessera_sim Vcore Vnarrow)
+tessera_tests(arith tessera_sim tessera_io Vcore Vnarrow)
 
 foreach(setting Products=1 Products=17 FracBits=22 FracBits=27 Floor=-20 Floor=-13)
   string(REGEX REPLACE "=.*" "" parameter ${setting})

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
-#include <array>
+#include <bit>
+#include <span>
 #include <vector>
 
+#include "arith/recorded.hpp"
 #include "model/dot.hpp"
 #include "model/stimulus.hpp"
 #include "sim/dot_unit.hpp"
@@ -45,6 +47,42 @@ TEST_CASE("a block a cycle equals the model, whatever the types before and after
 
 TEST_CASE("chains of unequal and ragged lengths equal the model") {
   check_random_jobs(GENERATE(Arch::volta, Arch::ampere, Arch::hopper), 2'000, 1, 70);
+}
+
+TEST_CASE("the dot units give the results that were recorded on GPUs") {
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::volta), "v100.txt") == 0);
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::volta), "v100-probes.txt") == 0);
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::hopper), "h200.txt") == 0);
+}
+
+TEST_CASE("a dot unit of the wrong generation does not") {
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::ampere), "h200.txt") > 0);
+}
+
+TEST_CASE("every pair of significands multiplies exactly", "[long]") {
+  // Exponent fields 0 and 1 have one scale, so these bits count in units of 2^-24.
+  constexpr std::size_t kSignificands = 2048;
+  std::vector<Half> values(kSignificands);
+  for (std::size_t i = 0; i < kSignificands; ++i) values[i].bits = static_cast<std::uint16_t>(i);
+  const std::unique_ptr<DotUnit> unit = simulate_dot_unit(Arch::volta);
+  std::vector<DotJob> jobs(kSignificands);
+  std::size_t wrong = 0;
+  for (std::size_t a = 0; a < kSignificands; ++a) {
+    for (std::size_t b = 0; b < kSignificands; ++b)
+      jobs[b] = {{&values[a], 1}, {&values[b], 1}, {}};
+    const std::vector<Scalar> products = unit->run(jobs);
+    for (std::size_t b = 0; b < kSignificands; ++b) {
+      const float exact = static_cast<float>(a * b) * 0x1p-48F;
+      if (products[b].bits != std::bit_cast<std::uint32_t>(exact)) ++wrong;
+    }
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a job needs as many b as a") {
+  const std::vector<Half> values(3);
+  const std::vector<DotJob> jobs{{values, std::span(values).first(2), {}}};
+  CHECK_THROWS_WITH(simulate_dot_unit(Arch::volta)->run(jobs), ContainsSubstring("as many b as a"));
 }
 
 }  // namespace

@@ -2,13 +2,15 @@
 #include <fmt/format.h>
 
 #include "model/formats.hpp"
+#include "sim/simulation.hpp"
 #include "support/catch.hpp"
 
 namespace tessera {
 namespace {
 
 TEST_CASE("narrowing to FP16 equals the IEEE conversion") {
-  Vnarrow rtl;
+  const std::unique_ptr<VerilatedContext> context = make_context(1);
+  Vnarrow rtl(context.get());
   const auto check = [&](std::uint32_t bits) {
     rtl.value_i = bits;
     rtl.eval();

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Prints cell counts for the dot unit, the core and the sub-core on two families of FPGA, and fails
+# on a latch. The sub-core's cores are left out of its run and counted from the core's.
+set -euo pipefail
+# shellcheck source=scripts/fpga/common.sh
+source "$(dirname "$0")/common.sh"
+
+declare -A synth=(
+  [ecp5]=$synth_ecp5
+  [xc7]="synth_xilinx -family xc7 -flatten -nowidelut -noiopad -noclkbuf"
+)
+declare -A options=(
+  [tc_dot]="-G LateC=1"
+  [tc_core]="-G LateC=1"
+  [tc_subcore]="--blackboxed-module tc_core"
+)
+
+for family in ecp5 xc7; do
+  for top in tc_dot tc_core tc_subcore; do
+    echo "synthesising $top for $family"
+    run_yosys "$out/$top.$family.log" "$(read_rtl "$top" "${options[$top]}")
+      ${synth[$family]} -top $top
+      check -assert; tee -q -o $out/$top.$family.json stat -json"
+  done
+done
+python3 scripts/fpga/synth_report.py "$out"

@@ -1,0 +1,39 @@
+// Holds a dot unit against results that were recorded on a GPU.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "io/vectors.hpp"
+#include "sim/dot_unit.hpp"
+#include "support/catch.hpp"
+
+namespace tessera {
+
+/// How many results of tests/vectors/`name` the unit gets wrong.
+inline std::size_t count_mismatches(DotUnit& unit, std::string_view name) {
+  const std::vector<VectorSet> sets =
+      read_vectors(std::filesystem::path(TESSERA_SOURCE_DIR) / "tests" / "vectors" / name);
+  REQUIRE(sets.size() == 1);
+  const std::vector<Vector>& vectors = sets.front().vectors;
+  std::vector<DotJob> jobs;
+  jobs.reserve(vectors.size());
+  for (const Vector& vector : vectors) {
+    jobs.push_back({vector.a, vector.b, vector.c, vector.d.format});
+  }
+
+  const std::vector<Scalar> results = unit.run(jobs);
+  std::size_t mismatches = 0;
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    if (results.at(i) != vectors[i].d && mismatches++ == 0) {
+      UNSCOPED_INFO(fmt::format("the first is {}:{}, which gives {:x}", name, vectors[i].number,
+                                results[i].bits));
+    }
+  }
+  return mismatches;
+}
+
+}  // namespace tessera

@@ -1,0 +1,16 @@
+#include <Vdot_netlist.h>
+
+#include "arith/recorded.hpp"
+#include "sim/dot_driver.hpp"
+
+namespace tessera {
+namespace {
+
+TEST_CASE("the dot unit's ECP5 netlist gives the V100's results") {
+  DotDriver<Vdot_netlist, Arch::volta> netlist({});
+  CHECK(count_mismatches(netlist, "v100.txt") == 0);
+  CHECK(count_mismatches(netlist, "v100-probes.txt") == 0);
+}
+
+}  // namespace
+}  // namespace tessera
