@@ -1,0 +1,127 @@
+"""Runs the proofs that proofs.py lists. Yosys turns each goal into a circuit, and ABC decides it.
+
+Every proof must hold, reach its covers, and fail once a fault is planted in a copy of the RTL.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from proofs import PROOFS, Fault, Method, Proof
+
+OUT = Path(os.environ.get("BUILD", "build")) / "formal"
+TIME_LIMIT = 1800  # seconds, for one run of a tool
+SEARCH = Method("fold; scleanup; bmc3 -F 100", "No output asserted")  # for covers and faults
+FAILURE = "Result: Satisfiable|^SATISFIABLE|was asserted in frame"
+
+
+class ProofError(Exception):
+    """A proof could not be run, or gave no verdict."""
+
+
+def run(command: list[str], log: Path) -> str:
+    with log.open("w") as file:
+        try:
+            subprocess.run(command, stdout=file, stderr=file, check=True, timeout=TIME_LIMIT)
+        except subprocess.SubprocessError as error:
+            raise ProofError(f"{command[0]} failed or took too long; see {log}") from error
+    return log.read_text()
+
+
+def select(patterns: str) -> str:
+    """Yosys commands that make @named the cells that match, and refuse a pattern with no match."""
+    cells = [f"c:{pattern}" for pattern in patterns.split()]
+    guards = [f"select -assert-any {cell}; " for cell in cells]
+    return "".join(guards) + " ".join(["select -set named c:* c:* %d", *cells])
+
+
+def make_circuits(proof: Proof, rtl: Path, goals: dict[Path, str]) -> None:
+    """Writes, for each group of assertions or covers, the circuit that checks just those."""
+    script = [
+        f"read_slang -j 1 --no-synthesis-define -I {rtl} -F {rtl}/files.f -F tests/formal/files.f"
+        + f" --top {proof.top}"
+        + "".join(f" -G {parameter}" for parameter in proof.parameters),
+        "async2sync; chformal -lower; opt_clean",
+        *(f"select -assert-any {cut}; cutpoint {cut}" for cut in proof.cuts),
+        f"{select(proof.assumed)}; chformal -assert2assume @named",
+        "design -save whole",
+    ]
+    for circuit, patterns in goals.items():
+        script += [
+            "design -load whole",
+            f"{select(patterns)}; chformal -assert -cover -remove t:* @named %d",
+            "techmap -map scripts/formal/cover_to_assert.v; select -assert-any t:$assert",
+            "opt_clean; memory; setundef -undriven -anyseq",
+            "techmap; dffunmap; aigmap; opt_clean -purge; setundef -anyseq",
+            f"write_aiger -zinit {circuit}",
+        ]
+    run(["yosys", "-p", "; ".join(script)], next(iter(goals)).with_suffix(".yosys.log"))
+
+
+def holds(circuit: Path, method: Method) -> bool:
+    log = circuit.with_suffix(".log")
+    output = run(["yosys-abc", "-c", f"read {circuit}; {method.commands}"], log)
+    if re.search(FAILURE, output, re.MULTILINE):
+        return False
+    if re.search(method.success, output, re.DOTALL):
+        return True
+    raise ProofError(f"no verdict; see {log}")
+
+
+def plant(fault: Fault, rtl: Path) -> None:
+    shutil.copytree("rtl", rtl)
+    text = (rtl / fault.file).read_text()
+    if text.count(fault.old) != 1:
+        raise ProofError(f"rtl/{fault.file} must hold `{fault.old}` once, to plant a fault there")
+    (rtl / fault.file).write_text(text.replace(fault.old, fault.new))
+
+
+def checks(proof: Proof) -> Iterator[tuple[bool, str]]:
+    folder = OUT / proof.name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    claims = {folder / f"claim{i}.aig": name for i, name in enumerate(proof.claims)}
+    covers = {folder / f"cover{i}.aig": name for i, name in enumerate(proof.covers)}
+    make_circuits(proof, Path("rtl"), claims | covers)
+    for circuit, name in claims.items():
+        yield holds(circuit, proof.method), f"proves {name}"
+    for circuit, name in covers.items():
+        yield not holds(circuit, SEARCH), f"covers {name}"
+    for i, fault in enumerate(proof.faults):
+        rtl, circuit = folder / f"fault{i}", folder / f"fault{i}.aig"
+        plant(fault, rtl)
+        make_circuits(proof, rtl, {circuit: fault.breaks})
+        yield not holds(circuit, SEARCH), f"refutes {fault.breaks} with a fault in {fault.file}"
+
+
+def report(proof: Proof) -> list[bool]:
+    start = time.monotonic()
+    results: list[tuple[bool, str]] = []
+    try:
+        results.extend(checks(proof))
+    except ProofError as error:
+        results.append((False, str(error)))
+    lines = [f"  {'ok    ' if passed else 'FAILED'} {text}" for passed, text in results]
+    print("\n".join([f"{proof.name} ({time.monotonic() - start:.0f} s)", *lines]), flush=True)
+    return [passed for passed, _ in results]
+
+
+def main(words: list[str]) -> int:
+    chosen = [proof for proof in PROOFS if not words or any(word in proof.name for word in words)]
+    if not chosen:
+        print("no such proof; there are", ", ".join(p.name for p in PROOFS), file=sys.stderr)
+        return 2
+    with ThreadPoolExecutor(int(os.environ.get("JOBS", "1"))) as pool:
+        results = [passed for proof in pool.map(report, chosen) for passed in proof]
+    print(f"{results.count(True)} passed, {results.count(False)} failed; logs are in {OUT}")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

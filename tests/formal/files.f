@@ -1,0 +1,10 @@
+tc_spec_pkg.sv
+tc_dot_spec.sv
+tc_dot_relation_pkg.sv
+tc_dot_proof.sv
+tc_dot_add_proof.sv
+tc_axi_rules.sv
+tc_axi_slave_proof.sv
+tc_axi_master_proof.sv
+tc_scoreboard_proof.sv
+tc_subcore_proof.sv
