@@ -10,6 +10,7 @@ names those events, in order, in comments such as
 
 import argparse
 import math
+import operator
 import re
 import string
 import subprocess
@@ -22,7 +23,8 @@ from pathlib import Path
 FOLDER = Path(__file__).resolve().parent
 SIGNAL = re.compile(r"\bTOP\.\S+")
 EVENT = re.compile(r'^\[\*\] marker "(.+)" when (.+)$', re.MULTILINE)
-CONDITION = re.compile(r"(\S+) (!?=) (\d+)")  # an event's are joined by "and"
+CONDITION = re.compile(r"(\S+) ([!>]?=) (\d+)")  # an event's are joined by "and"
+RELATIONS = {"=": operator.eq, "!=": operator.ne, ">=": operator.ge}
 SEARCHED_NS = 20_000  # how far into a trace events are looked for
 BEFORE, AFTER = 0.07, 0.25  # shown around the markers, as a share of their span
 SHORTEST_SPAN_NS = 100
@@ -103,7 +105,7 @@ def find_markers(
     for time, values in states(vcd, set(codes.values())):
         label, conditions = events[len(markers)]
         if all(
-            (values.get(codes[name]) == int(value)) == (relation == "=")
+            RELATIONS[relation](values[codes[name]], int(value))
             for name, relation, value in CONDITION.findall(conditions)
         ):
             markers.append((label, time))

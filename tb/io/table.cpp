@@ -128,7 +128,9 @@ class TableReader {
         return start_data();
       }
     }
-    throw Error(fmt::format("{}: found no row of numbers", text_.name()));
+    throw Error(fmt::format(
+        "{}: found no row of numbers{}", text_.name(),
+        notes_.size() < kMaxHeadings ? "" : fmt::format(" in its first {} rows", kMaxHeadings)));
   }
 
   void start_data() {

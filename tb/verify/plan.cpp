@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <utility>
 
 #include "model/fast/gemm.hpp"
@@ -116,13 +117,14 @@ class Planner {
       const std::string check = set.file.string();
       if (options_.arch.value_or(arch) != arch) continue;
       if (!wanted(check, !board || arch == Arch::volta)) continue;
-      add_vectors(std::move(set), arch, arch == Arch::volta ? "V100 results" : "H200 results",
-                  {"--only", check});
+      std::string gpu = check.substr(0, check.find_first_of("-."));  // v100-probes.txt is a V100's
+      gpu.front() = static_cast<char>(std::toupper(gpu.front()));
+      add_vectors(std::move(set), arch, gpu + " results", {"--only", check});
     }
     if (board && options_.only.empty()) {
       plan_.notes.emplace_back(
           "on the board, the digest runs and random programs take long, so they run only with "
-          "--only digest1 (2, 3) or --random N; the H200 vectors need another dot unit");
+          "--only digest1 (2, 3) or --random N; the Hopper vectors need another dot unit");
     }
   }
 

@@ -73,7 +73,7 @@ def test_a_missing_signal_is_noticed(recorded):
         ([*GEMM, "--backend", "rtl-sm"], ["wmma", "gemm"]),
         ([TESSERA, "verify", "--only", "v100.txt", "--case", "6"], ["dot", "wmma"]),
         ([TESSERA, "verify", "--only", "digest1", "--case", "600000"], ["dot"]),
-        ([TESSERA, "verify", "--only", "h200.txt", "--case", "6"], ["dot"]),
+        ([TESSERA, "verify", "--only", "h200.txt", "--case", "7"], ["dot"]),
     ],
 )
 def test_views_fit_a_users_own_trace(tmp_path, command, views):
