@@ -11,8 +11,13 @@
 
 namespace tessera {
 
-std::unique_ptr<VerilatedContext> make_context(std::uint64_t seed) {
-  auto context = std::make_unique<VerilatedContext>();
+void ContextDeleter::operator()(VerilatedContext* context) const {
+  delete context;
+  Verilated::threadContextp(Verilated::defaultContextp());
+}
+
+Context make_context(std::uint64_t seed) {
+  Context context(new VerilatedContext);
   context->threads(1);
   context->randReset(2);
   context->randSeed(static_cast<int>(seed % 0x7ffffffe) + 1);  // 0 would mean "from the clock"

@@ -12,8 +12,14 @@
 
 namespace tessera {
 
+/// Leaves the thread with Verilator's default context, not with a dead one.
+struct ContextDeleter {
+  void operator()(VerilatedContext* context) const;
+};
+using Context = std::unique_ptr<VerilatedContext, ContextDeleter>;
+
 /// A context whose models start in a state drawn from `seed`, and report failed assertions to us.
-std::unique_ptr<VerilatedContext> make_context(std::uint64_t seed);
+Context make_context(std::uint64_t seed);
 
 /// In a coverage build, writes the counts to a new file in the folder $TESSERA_COUNTS.
 void save_coverage(VerilatedContext& context);
@@ -98,7 +104,7 @@ class Simulation {
   // Verilator reports assertions to, and takes a model apart in, the thread's current context.
   void claim_thread() { Verilated::threadContextp(context_.get()); }
 
-  std::unique_ptr<VerilatedContext> context_;
+  Context context_;
   Model model_;
   std::unique_ptr<Tracer> tracer_;
   std::uint64_t cycle_ = 0;
