@@ -124,10 +124,11 @@ def test_fused_layers_hide_no_product(make, macs, monkeypatch):
     assert sum(seen) == macs
 
 
-def test_types_are_kept_and_integers_are_left_alone():
+def test_types_are_kept_and_integers_and_sparse_tensors_are_left_alone():
     with tessera.torch.emulate():
         assert (torch.ones(2, 2).half() @ torch.ones(2, 2).half()).dtype == torch.float16
         assert torch.tensor([4097]) @ torch.tensor([1]) == 4097
+        assert torch.tensor([[4097.0]]).to_sparse() @ torch.ones(1, 1) == 4097
 
 
 def test_everything_is_restored_after_an_error():

@@ -109,6 +109,10 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
 }
 
 
+def _is_plain(x: Tensor) -> bool:
+    return bool(x.is_floating_point() and x.layout == torch.strided and not x.is_nested)
+
+
 class _Mode(TorchDispatchMode):
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__()
@@ -122,7 +126,7 @@ class _Mode(TorchDispatchMode):
             return func(*args, **kwargs)
         name = func.overloadpacket.__name__
         emulated = _OPERATORS.get(name.removesuffix("_"))
-        if emulated is None or not args[0].is_floating_point():
+        if emulated is None or not all(_is_plain(x) for x in args if isinstance(x, Tensor)):
             with self:  # in inference mode, operators such as linear arrive whole
                 result = func.decompose(*args, **kwargs)
             return func(*args, **kwargs) if result is NotImplemented else result
