@@ -169,6 +169,17 @@ TEST_CASE("the largest sums do not overflow") {
   }
 }
 
+TEST_CASE("the floor decides which term is too small to break an FP16 tie") {
+  Problem problem(1, 10, 2, Format::fp16);  // 2^-25 + 2^(j - 48)
+  problem.a.view().set(0, 0, to_half(0x1p-12).bits);
+  problem.a.view().set(0, 1, 1);
+  for (std::size_t j = 0; j < 10; ++j) {
+    problem.b.view().set(0, j, to_half(0x1p-13).bits);
+    problem.b.view().set(1, j, 1U << j);
+  }
+  for (const Arch arch : kArchs) check_paths(arch, problem, problem.reference(arch));
+}
+
 TEST_CASE("an FP32 c of any exponent passes through zero products, or meets the smallest") {
   Problem problem(2, 512, 300, Format::fp32);
   set_all(problem.b, 1);
