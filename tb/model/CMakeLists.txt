@@ -4,7 +4,3 @@ tessera_library(model)
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(tessera_model SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_sources(tessera_model PRIVATE fast/accumulator.cpp fast/gemm.cpp)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # reordering the inner loop makes it run out of registers
-  set_source_files_properties(fast/accumulator.cpp PROPERTIES
-                              COMPILE_OPTIONS "-fno-tree-reassoc;-fno-tree-ter")
-endif()

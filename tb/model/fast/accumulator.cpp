@@ -1,5 +1,10 @@
 // The Accumulator, which Highway compiles once for each path by including this file again. Only
 // Highway's headers are used: paths() takes the place of its library.
+
+#ifndef __clang__  // when GCC reorders the inner loop, it runs out of registers
+#pragma GCC optimize("no-tree-reassoc", "no-tree-ter")
+#endif
+
 #include "model/fast/accumulator.hpp"
 
 #include <new>
