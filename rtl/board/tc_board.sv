@@ -1,7 +1,7 @@
 // All of a board's logic but its clock: the accelerator behind a UART, and eight LEDs.
 
 module tc_board #(
-    parameter int ClockHz = 75_000_000,
+    parameter int ClockHz = 60_000_000,
     parameter int Baud = 3_000_000,
     parameter int TimeoutCycles = ClockHz / 10,  // of silence inside a frame
     parameter int Cores = 1

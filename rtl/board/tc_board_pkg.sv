@@ -1,5 +1,6 @@
 // The accelerator's address map and the serial link's frames (docs/board-interface.md).
 
+/* verilator lint_off UNUSEDPARAM */  // a design may use the sub-core without the board
 package tc_board_pkg;
 
   typedef logic [19:0] addr_t;  // in bytes
@@ -63,3 +64,4 @@ package tc_board_pkg;
   endfunction
 
 endpackage
+/* verilator lint_on UNUSEDPARAM */

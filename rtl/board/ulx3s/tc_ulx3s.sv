@@ -1,7 +1,7 @@
 // The ULX3S 85F: a PLL and a reset around tc_board. This is the only file with a vendor's cell.
 
 module tc_ulx3s #(
-    parameter int Divider = 8,  // the clock is 600 MHz over this
+    parameter int Divider = 10,  // the clock is 600 MHz over this
     parameter int Cores   = 1
 ) (
     input  logic       clk_25mhz_i,

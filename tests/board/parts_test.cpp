@@ -1,0 +1,131 @@
+// The AXI slave and the UART, in tc_parts_harness.
+#include <Vboard_parts.h>
+
+#include <array>
+#include <deque>
+
+#include "board/frame.hpp"
+#include "model/stimulus.hpp"
+#include "sim/simulation.hpp"
+#include "support/catch.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr unsigned kClocksPerBit = 20;
+
+struct Parts : Simulation<Vboard_parts> {
+  Parts() : Simulation(1) {
+    (*this)->awvalid_i = (*this)->wvalid_i = (*this)->arvalid_i = 0;
+    (*this)->rx_i = 1;
+    reset();
+    for (int i = 0; i < 4; ++i) tick();
+  }
+
+  // Plays `levels` on the receive pin, each for `length` cycles, and returns the bytes that come.
+  Bytes play(const std::vector<bool>& levels, double length) {
+    Bytes received;
+    for (std::size_t at = 0; at < (levels.size() + 12) * length; ++at) {
+      const auto bit = static_cast<std::size_t>(at / length);
+      (*this)->rx_i = bit >= levels.size() || levels[bit];
+      tick();
+      if ((*this)->valid_o) received.push_back((*this)->byte_o);
+      sent.push_back((*this)->tx_o);
+    }
+    return received;
+  }
+
+  std::deque<bool> sent;  // the transmit pin, cycle by cycle
+};
+
+std::vector<bool> levels_of(const Bytes& bytes) {
+  std::vector<bool> levels;
+  for (const std::uint8_t byte : bytes) {
+    for (int bit = 0; bit < 10; ++bit) levels.push_back(((0x200 | byte << 1) >> bit & 1) != 0);
+  }
+  return levels;
+}
+
+TEST_CASE("the UART receives from a clock that is 3% fast or slow") {
+  Bytes bytes;
+  for (int byte = 0; byte < 256; byte += 5) bytes.push_back(byte);
+  for (const double error : {0.97, 1.0, 1.03}) {
+    CHECK(Parts().play(levels_of(bytes), kClocksPerBit * error) == bytes);
+  }
+}
+
+TEST_CASE("the UART takes no glitch and no break for a byte") {
+  Parts parts;
+  CHECK(parts.play({false}, kClocksPerBit / 4.0).empty());
+  CHECK(parts.play(std::vector(30, false), kClocksPerBit).empty());
+  CHECK(parts.play(levels_of({0x5a}), kClocksPerBit) == Bytes{0x5a});
+}
+
+TEST_CASE("the UART sends bits of exact length, with no gap between bytes") {
+  Parts parts;
+  const std::vector<bool> levels = levels_of({0x55, 0x00, 0xfe});
+  parts.play(levels, kClocksPerBit);
+  while (parts.sent.at(0)) parts.sent.pop_front();
+  for (std::size_t at = 0; at < levels.size() * kClocksPerBit; ++at) {
+    REQUIRE(parts.sent.at(at) == levels[at / kClocksPerBit]);
+  }
+}
+
+TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by byte") {
+  Parts axi;
+  Stimulus random(5);
+  std::array<std::optional<std::uint8_t>, 64> memory;
+  std::deque<std::uint32_t> reading;
+  unsigned writes = 0;
+  unsigned written = 0;
+  unsigned read = 0;
+  for (int cycle = 0; cycle < 20'000; ++cycle) {
+    // What is not valid is rubbish, and what is valid stays until it is taken.
+    if (!axi->awvalid_i) {
+      axi->awvalid_i = random.one_in(6);
+      axi->awaddr_i = random.below(64);
+    }
+    if (!axi->arvalid_i) {
+      axi->arvalid_i = random.one_in(6);
+      axi->araddr_i = random.below(64);
+    }
+    if (!axi->wvalid_i) {
+      axi->wvalid_i = random.one_in(6);
+      axi->wdata_i = random.bits();
+      axi->wstrb_i = random.below(16);
+    }
+    axi->bready_i = random.one_in(3);
+    axi->rready_i = random.one_in(3);
+    axi.settle();
+
+    const bool takes_write = axi->awready_o && axi->wready_o;
+    const bool takes_read = axi->arready_o;
+    for (unsigned i = 0; i < 4; ++i) {
+      if (takes_write && (axi->wstrb_i >> i & 1) != 0) {
+        memory[axi->awaddr_i / 4 * 4 + i] = axi->wdata_i >> 8 * i;
+      }
+      if (axi->rvalid_o) {
+        const auto got = static_cast<std::uint8_t>(axi->rdata_o >> 8 * i);
+        REQUIRE(got == memory[reading.at(0) / 4 * 4 + i].value_or(got));
+      }
+    }
+    if (axi->rvalid_o && axi->rready_i) {
+      reading.pop_front();
+      ++read;
+    }
+    if (takes_read) reading.push_back(axi->araddr_i);
+    written += axi->bvalid_o && axi->bready_i;
+    REQUIRE(written <= writes);
+    writes += takes_write;
+
+    axi.rise();
+    if (takes_write) axi->awvalid_i = axi->wvalid_i = 0;
+    if (takes_read) axi->arvalid_i = 0;
+  }
+  CHECK(writes - written <= 1);
+  CHECK(written > 900);
+  CHECK(read > 900);
+}
+
+}  // namespace
+}  // namespace tessera

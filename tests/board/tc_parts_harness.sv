@@ -1,0 +1,74 @@
+// What the whole board cannot show: the AXI slave with a master that stalls and writes single
+// bytes, and the UART at a real bit length. The UART sends back what it receives.
+
+module tc_parts_harness (
+    input  logic        clk_i,
+    input  logic        rst_ni,
+    input  logic        awvalid_i,
+    output logic        awready_o,
+    input  logic [19:0] awaddr_i,
+    input  logic        wvalid_i,
+    output logic        wready_o,
+    input  logic [31:0] wdata_i,
+    input  logic [ 3:0] wstrb_i,
+    output logic        bvalid_o,
+    input  logic        bready_i,
+    output logic [ 1:0] bresp_o,
+    input  logic        arvalid_i,
+    output logic        arready_o,
+    input  logic [19:0] araddr_i,
+    output logic        rvalid_o,
+    input  logic        rready_i,
+    output logic [31:0] rdata_o,
+    output logic [ 1:0] rresp_o,
+    input  logic        rx_i,
+    output logic        valid_o,
+    output logic [ 7:0] byte_o,
+    output logic        tx_o
+);
+
+  logic request, unused_ready;
+  logic [2:0] request_q;
+  tc_board_pkg::access_t access;
+  logic [31:0] data;
+  tc_pkg::row_t unused_row;
+
+  always_ff @(posedge clk_i) request_q <= rst_ni ? {request_q[1:0], request} : '0;
+
+  tc_axil_slave u_slave (
+      .*,
+      .request_o(request),
+      .access_o(access),
+      .done_i(request_q[2]),
+      .error_i(1'b0),
+      .data_i(data)
+  );
+
+  tc_row_ram #(
+      .Rows(4)
+  ) u_ram (
+      .clk_i,
+      .running_i(1'b0),
+      .host_request_i(request),
+      .host_access_i(access),
+      .host_data_o(data),
+      .core_addr_i('0),
+      .core_write_i(1'b0),
+      .core_data_i('0),
+      .core_data_o(unused_row)
+  );
+
+  tc_uart_rx #(.ClocksPerBit(20)) u_rx (.*);
+
+  tc_uart_tx #(
+      .ClocksPerBit(20)
+  ) u_tx (
+      .clk_i,
+      .rst_ni,
+      .valid_i(valid_o),
+      .ready_o(unused_ready),
+      .byte_i (byte_o),
+      .tx_o
+  );
+
+endmodule

@@ -1,0 +1,83 @@
+"""The FPGA flow's own checks, the FuseSoC core and the example. Nothing is synthesised here."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, **environment):
+    return subprocess.run(
+        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+
+
+def sources(listing):
+    for line in listing.read_text().splitlines():
+        if line.startswith("-F "):
+            yield from sources(listing.parent / line[3:])
+        elif line.endswith(".sv"):
+            yield str((listing.parent / line).relative_to(ROOT))
+
+
+def test_the_fusesoc_core_lists_every_source_in_order():
+    core = (ROOT / "tessera.core").read_text()
+    assert re.findall(r"- (rtl/\S+\.sv)$", core, re.MULTILINE) == list(
+        sources(ROOT / "rtl/files.f")
+    )
+    headers = {str(path.relative_to(ROOT)) for path in ROOT.glob("rtl/**/*.svh")}
+    assert set(re.findall(r"- (rtl/\S+\.svh):", core)) == headers
+
+
+@pytest.mark.parametrize(
+    ("top", "folder"), [("example", "examples/rtl"), ("tc_ulx3s", "rtl/board/ulx3s")]
+)
+def test_tops_outside_the_file_list_are_clean(top, folder):
+    files = sorted((ROOT / folder).glob("*.sv"))
+    result = run(
+        "verilator", "--lint-only", "-Wall", "--timing", "--top", top, "-F", "rtl/files.f", *files
+    )
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("clocks", "complaint"),
+    [
+        ([(75.0, 76.1)], None),
+        ([(75.0, 74.9)], "timing fails: 74.9 MHz reached"),
+        ([(12.0, 76.1)], "timed at 12.0 MHz"),
+        ([], "expected one clock"),
+    ],
+)
+def test_the_flow_accepts_only_closed_timing(tmp_path, clocks, complaint):
+    cells = ["TRELLIS_COMB", "TRELLIS_FF", "MULT18X18D", "DP16KD"]
+    report = {
+        "utilization": {cell: {"used": 1, "available": 2} for cell in cells},
+        "fmax": {"clk": {"constraint": asked, "achieved": got} for asked, got in clocks},
+    }
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    result = run(
+        sys.executable, "scripts/fpga/ulx3s_report.py", tmp_path / "report.json", "75", "1"
+    )
+    assert (result.returncode == 0) == (complaint is None)
+    assert (complaint or "9.6 GFLOPS") in result.stderr + result.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "settings", "complaint"),
+    [
+        ("ulx3s.sh", {"MHZ": "50"}, "MHZ must be"),
+        ("ulx3s.sh", {"CORES": "3"}, "CORES must be"),
+        ("load.sh", {}, "run make fpga first"),
+    ],
+)
+def test_scripts_refuse_at_once(tmp_path, script, settings, complaint):
+    result = run(f"scripts/fpga/{script}", BUILD=str(tmp_path), **settings)
+    assert result.returncode != 0
+    assert complaint in result.stderr
