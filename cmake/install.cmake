@@ -14,7 +14,8 @@ set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN/tessera)
 install(TARGETS ${programs} tessera_cuda RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS tessera_shared EXPORT tessera LIBRARY DESTINATION lib)
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ DESTINATION include)
-install(DIRECTORY rtl waves examples tests/vectors DESTINATION share/tessera OPTIONAL)
+install(DIRECTORY rtl waves examples tests/vectors DESTINATION share/tessera
+        USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs/ DESTINATION share/doc/tessera)
 install(FILES LICENSE README.md DESTINATION share/doc/tessera OPTIONAL)
 

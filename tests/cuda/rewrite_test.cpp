@@ -1,5 +1,7 @@
 #include "cuda/rewrite/rewrite.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <map>
 #include <random>
@@ -56,8 +58,8 @@ TEST_CASE("any launch becomes a call, and keeps its lines") {
     }
     INFO(source);
     const std::string result = rewrite(source);
-    CHECK(squeeze(result) == squeeze(context + " (::tessera::cuda::Launch(" + config + "), " +
-                                     callee + "(" + arguments + ")); at_end"));
+    CHECK(squeeze(result) == squeeze(fmt::format("{} (::tessera::cuda::Launch({}), {}({})); at_end",
+                                                 context, config, callee, arguments)));
     CHECK(landmarks(result) == landmarks(source));
   }
 }

@@ -34,7 +34,9 @@ def prefix(tmp_path_factory):
 
 
 def names(folder):
-    return sorted(path.relative_to(folder) for path in folder.rglob("*"))
+    return sorted(
+        path.relative_to(folder) for path in folder.rglob("*") if "__pycache__" not in path.parts
+    )
 
 
 def test_cmake_install_gives_the_archives_files(prefix, tmp_path):
@@ -42,6 +44,7 @@ def test_cmake_install_gives_the_archives_files(prefix, tmp_path):
     assert names(tmp_path) == names(prefix)
     for folder in ("rtl", "waves"):
         assert names(prefix / "share/tessera" / folder) == names(ROOT / folder) != []
+    assert os.access(prefix / "share/tessera/waves/view.py", os.X_OK)
 
 
 def test_nothing_points_back(prefix):

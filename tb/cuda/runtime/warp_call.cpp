@@ -120,7 +120,8 @@ void check(WarpCall& call) {
     throw Error(fmt::format("the pointer {} is not 16-byte aligned: it is {} bytes over",
                             common.memory, excess));
   }
-  call.tile = {static_cast<std::byte*>(const_cast<void*>(common.memory)), check_ldm(common)};
+  call.tile = {const_cast<std::byte*>(static_cast<const std::byte*>(common.memory)),
+               check_ldm(common)};
   call.region = check_bounds(common.memory, call.tile.size());
 }
 

@@ -108,11 +108,11 @@ inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) 
 // Typed pointers. Device, managed and pinned memory are all one kind.
 template <class T>
 cudaError_t cudaMalloc(T** pointer, size_t bytes) {
-  return cudaMalloc(static_cast<void**>(static_cast<void*>(pointer)), bytes);
+  return cudaMalloc((void**)pointer, bytes);
 }
 template <class T>
 cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
-  return cudaMallocPitch(static_cast<void**>(static_cast<void*>(pointer)), pitch, width, height);
+  return cudaMallocPitch((void**)pointer, pitch, width, height);
 }
 template <class T>
 cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t) {
