@@ -20,7 +20,7 @@ TIME_LIMIT = 600
 # The tests that a folder's mutants face, the likeliest to notice first.
 WARP = [["test_warp", "~[long]"], ["test_warp", "[long]"]]
 SUITES = {
-    "arith": [["test_arith"], WARP[0]],
+    "arith": [["test_arith", "~[long]"]],
     "warp": [*WARP, ["test_board"]],
     "sm": [["test_warp", "*SM*"]],
     "board": [["test_board"]],
@@ -65,7 +65,7 @@ def passes(build: Path, number: int, suite: list[list[str]]) -> bool:
 
 
 def judge(chosen: list[Mutant], build: Path, only: str) -> int:
-    if not passes(build, 0, [["test_arith"], *SUITES["warp"]]):
+    if not passes(build, 0, [*SUITES["arith"], *SUITES["warp"]]):
         print("the tests fail with no mutant chosen", file=sys.stderr)
         return 1
     listed = tomli.loads((HERE / "equivalent.toml").read_text()).get("equivalent", [])

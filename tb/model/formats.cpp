@@ -39,22 +39,6 @@ std::uint64_t shift_right(std::uint64_t magnitude, int shift, Rounding rounding)
 
 }  // namespace
 
-Unpacked unpack(Scalar value) {
-  const FormatInfo format = info(value.format);
-  const std::uint32_t hidden = 1U << format.fraction_bits;
-  const std::uint32_t magnitude = value.bits & (format.sign_bit() - 1);
-  const int field = static_cast<int>(magnitude >> format.fraction_bits);
-  Unpacked result{.category = Category::finite,
-                  .negative = (value.bits & format.sign_bit()) != 0,
-                  .exponent = std::max(field, 1) - format.bias(),
-                  .fraction_bits = format.fraction_bits,
-                  .significand = magnitude % hidden + (field == 0 ? 0 : hidden)};
-  if (magnitude == 0) result.category = Category::zero;
-  if (magnitude == format.infinity()) result.category = Category::infinite;
-  if (magnitude > format.infinity()) result.category = Category::nan;
-  return result;
-}
-
 Scalar pack(Format format, bool negative, std::uint64_t magnitude, int scale, Rounding rounding) {
   const FormatInfo target = info(format);
   const std::uint32_t sign = negative ? target.sign_bit() : 0;

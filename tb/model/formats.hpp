@@ -1,6 +1,7 @@
 // FP16 and FP32 as bits: fields, conversions, and the names of the public enumerations.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -49,7 +50,21 @@ struct Unpacked {
 };
 
 /// A subnormal keeps its format's lowest exponent and is not normalised.
-Unpacked unpack(Scalar value);
+constexpr Unpacked unpack(Scalar value) {
+  const FormatInfo format = info(value.format);
+  const std::uint32_t hidden = 1U << format.fraction_bits;
+  const std::uint32_t magnitude = value.bits & (format.sign_bit() - 1);
+  const int field = static_cast<int>(magnitude >> format.fraction_bits);
+  Unpacked result{.category = Category::finite,
+                  .negative = (value.bits & format.sign_bit()) != 0,
+                  .exponent = std::max(field, 1) - format.bias(),
+                  .fraction_bits = format.fraction_bits,
+                  .significand = magnitude % hidden + (field == 0 ? 0 : hidden)};
+  if (magnitude == 0) result.category = Category::zero;
+  if (magnitude == format.infinity()) result.category = Category::infinite;
+  if (magnitude > format.infinity()) result.category = Category::nan;
+  return result;
+}
 
 enum class Rounding : std::uint8_t { toward_zero, nearest_even };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 #include <span>
 
 #include "model/matrix.hpp"
@@ -12,9 +11,15 @@ namespace tessera {
 /// The same seed gives the same values with every compiler and library.
 class Stimulus {
  public:
-  explicit Stimulus(std::uint64_t seed) : engine_(seed) {}
+  explicit Stimulus(std::uint64_t seed) : state_(seed) {}
 
-  std::uint32_t bits() { return static_cast<std::uint32_t>(engine_() >> 32); }
+  /// Vigna's SplitMix64. A Mersenne twister here would take a third of the soak's time.
+  std::uint32_t bits() {
+    std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return static_cast<std::uint32_t>((z ^ z >> 31) >> 32);
+  }
   /// 0 to `limit - 1`.
   std::uint32_t below(std::uint32_t limit) { return std::uint64_t{bits()} * limit >> 32; }
   int between(int low, int high) { return low + static_cast<int>(below(high - low + 1)); }
@@ -36,7 +41,7 @@ class Stimulus {
   std::uint32_t fraction(int width);
   Scalar extreme(Format format);
 
-  std::mt19937_64 engine_;
+  std::uint64_t state_;
 };
 
 }  // namespace tessera
