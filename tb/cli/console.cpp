@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -71,7 +72,7 @@ void ProgressLine::show(double done) {
   if (now - last_ < kRedrawPeriod || done <= 0) return;
   last_ = now;
   const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
-  const auto seconds = static_cast<std::uint64_t>(std::max(left, 0.0) + 0.5);
+  const auto seconds = std::lround(std::max(left, 0.0));
   to_stderr(fmt::format("{}{}: {:.0f}%, {}:{:02} left", kEraseLine, label_, 100 * done,
                         seconds / 60, seconds % 60));
 }

@@ -43,6 +43,11 @@ bool matrix(std::string_view bytes) {
   const Format format = bytes.size() % 2 == 0 ? Format::fp16 : Format::fp32;
   const auto loaded = attempt([&] { return parse_matrix(bytes, kName, format); });
   if (!loaded) return false;
+  if (is_npy(bytes)) {
+    const std::string_view shorter = bytes.substr(0, bytes.size() - 1);
+    require(!attempt([&] { return parse_matrix(shorter, kName, format); }),
+            "an .npy file needs its last byte");
+  }
   const Matrix& first = loaded->matrix;
   const std::size_t elements = first.rows() * first.cols();
   require(elements > 0 && elements <= bytes.size(), "each element comes from the file");
@@ -101,10 +106,12 @@ bool frames(std::string_view bytes) {
   Words words(std::min(bytes.size() / sizeof(std::uint32_t), kMaxBurst));
   if (words.empty()) return false;
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
-  std::optional<FrameParser::Frame> last;
-  for (const std::uint8_t byte : encode_frame(words)) last = parser.push(byte);
-  require(last && last->intact && last->words == words, "a frame gets through after any noise");
-  judge(*last);
+  FrameParser::Frame last;
+  for (const std::uint8_t byte : encode_frame(words)) {
+    last = parser.push(byte).value_or(FrameParser::Frame{});
+  }
+  require(last.intact && last.words == words, "a frame gets through after any noise");
+  judge(last);
   return true;
 }
 
