@@ -15,11 +15,12 @@ declare -A options=(
   [tc_subcore]="--blackboxed-module tc_core"
 )
 
+# A black box may have no parameters, and read_slang counts its genvars among them.
 for family in ecp5 xc7; do
   for top in tc_dot tc_core tc_subcore; do
     echo "synthesising $top for $family"
     run_yosys "$out/$top.$family.log" "$(read_rtl "$top" "${options[$top]}")
-      setparam -unset LateC t:tc_core
+      setparam -unset LateC -unset row -unset column t:tc_core
       ${synth[$family]} -top $top
       check -assert; tee -q -o $out/$top.$family.json stat -json"
   done
