@@ -9,7 +9,7 @@ namespace tessera {
 namespace {
 
 TEST_CASE("narrowing to FP16 equals the IEEE conversion") {
-  const std::unique_ptr<VerilatedContext> context = make_context(1);
+  const auto context = make_context(1);
   Vnarrow rtl(context.get());
   const auto check = [&](std::uint32_t bits) {
     rtl.value_i = bits;
