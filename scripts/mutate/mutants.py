@@ -5,6 +5,7 @@ $TESSERA_MUTANT. So one build holds every mutant, and with no mutant chosen it i
 """
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -75,12 +76,22 @@ def _run_time_parts(node: Any) -> list[Any]:
     return [child for child in node if isinstance(child, SyntaxNode)]
 
 
-def _walk(node: Any, in_logic: bool = False) -> Iterator[Any]:
+def _only_observed(node: Any, logic: str) -> bool:
+    """An assignment to a signal that no logic reads: it is there for assertions or waveforms."""
+    if node.kind.name != "AssignmentExpression" or node.left.kind.name != "IdentifierName":
+        return False
+    name = node.left.identifier.valueText
+    return not name.endswith("_o") and len(re.findall(rf"\b{name}\b", logic)) <= 2
+
+
+def _walk(node: Any, logic: str, in_logic: bool = False) -> Iterator[Any]:
+    if _only_observed(node, logic):
+        return
     in_logic = in_logic or node.kind.name in LOGIC
     if in_logic:
         yield node
     for child in _run_time_parts(node):
-        yield from _walk(child, in_logic)
+        yield from _walk(child, logic, in_logic)
 
 
 def _wrong_versions(node: Any, source: str) -> list[str]:
@@ -107,15 +118,13 @@ def _wrong_versions(node: Any, source: str) -> list[str]:
 def find(rtl: Path, file: str) -> list[Mutant]:
     source = (rtl / file).read_text()
     # Assertions and cover points are macros. Blanking them keeps every offset.
-    tree = SyntaxTree.fromText(_without_macros(source))
+    logic = _without_macros(source)
+    tree = SyntaxTree.fromText(logic)
     found = []
     seen: Counter[str] = Counter()
-    for node in _walk(tree.root):
+    for node in _walk(tree.root, logic):
         start, end = node.sourceRange.start.offset, node.sourceRange.end.offset
         for wrong in _wrong_versions(node, source):
-            line_start = source.rfind("\n", 0, start) + 1
-            if "unused" in source[line_start:start]:
-                continue  # a signal that only waveforms read
             name = " ".join(f"{file}: {source[start:end]} -> {wrong}".split())
             seen[name] += 1
             name += f" #{seen[name]}" if seen[name] > 1 else ""

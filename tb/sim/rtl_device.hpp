@@ -27,7 +27,7 @@ class RtlDevice : public Device {
 
   Counters run(Program& program, std::span<std::byte> memory) override {
     // A run that ended in an exception left instructions in flight.
-    if (!std::exchange(at_rest_, false)) sim_.reset();
+    if (!std::exchange(at_rest_, false)) sim_.reset(1);
     memory_.attach(memory);
     for (WarpDriver& driver : drivers_) driver.start(program);
 

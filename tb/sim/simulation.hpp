@@ -54,11 +54,11 @@ class Simulation {
   const Model* operator->() const { return &model_; }
   std::uint64_t cycle() const { return cycle_; }
 
-  /// Holds reset for a few cycles, which are neither counted nor traced.
-  void reset() {
+  /// Holds reset for that many cycles, which are neither counted nor traced.
+  void reset(int cycles = 2) {
     claim_thread();
     model_.rst_ni = 0;
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 2 * cycles; ++i) {
       model_.clk_i = i % 2;
       model_.eval();
     }

@@ -61,6 +61,19 @@ TEST_CASE("a waiting read gets an mma's result in cycle 50") {
   CHECK(run(*simulate_subcore(), {{kMma}, {Instruction::read_reg(23)}}).cycles == 52);
 }
 
+TEST_CASE("an mma takes the read port in cycles 2 to 14 and 18 to 22, and no others") {
+  // A slow load behind a read_reg shows when the read happened. Undelayed, it asks in cycle 5.
+  const auto device = simulate_subcore(with_memory({100}));
+  const auto finish = [&](unsigned asks) {
+    const Arrival read{Instruction::read_reg(40), kAllLanes, asks - 5};
+    return run(*device, {{kMma}, read, {load(a_at(32))}}).cycles;
+  };
+  const std::uint64_t after_read = finish(30) - 30;
+  for (unsigned asks = 5; asks < 30; ++asks) {
+    CHECK(finish(asks) - after_read == (asks <= 14 ? 15 : asks >= 18 && asks <= 22 ? 23 : asks));
+  }
+}
+
 TEST_CASE("other instructions run under an mma at no cost") {
   const Instruction other =
       GENERATE(load(a_at(32)), store(a_at(0)), store(sum_at(8)), Instruction::fill(a_at(32), 0),
@@ -110,6 +123,13 @@ TEST_CASE("memory has the latency and the bandwidth that it is given") {
   CHECK(cycles({127}, 15) - cycles({27}, 15) == 100);
   CHECK(cycles({27, 8}, 16) - cycles({27, 8}, 8) == 8 * 512 / 8);
   CHECK(cycles({27, 128}, 16) - cycles({27, 128}, 8) == 8 * 5);
+}
+
+TEST_CASE("a narrow port pauses for a cycle after each register") {
+  const auto device = simulate_small_subcore(with_memory({1}));
+  const Arrival first{load(a_at(0))};
+  CHECK(run(*device, {first, {load(a_at(4))}}).cycles - run(*device, {first}).cycles ==
+        4 * (4 + 1));
 }
 
 TEST_CASE("the SM shares its memory port fairly") {

@@ -104,3 +104,21 @@ TEST_CASE("memory options out of range are refused") {
   CHECK_THROWS_WITH(simulate_subcore(with_memory({0})), ContainsSubstring("latency"));
   CHECK_THROWS_WITH(simulate_subcore(with_memory({27, 0})), ContainsSubstring("bandwidth"));
 }
+
+TEST_CASE("an arrival of no lanes is ignored") {
+  const Arrival nobody{Instruction::read_reg(200), 0};
+  Listing program;
+  for (const std::uint32_t lanes : {0x0000ffffU, 0xffff0000U}) {
+    program.add(0, nobody);
+    program.add(0, Arrival{Instruction::read_reg(0), lanes});
+  }
+  simulate_subcore()->run(program, {});
+  CHECK(program.at(0).reads.size() == 1);
+}
+
+TEST_CASE("one cycle of reset leaves a sub-core idle, whatever its state") {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Listing nothing;
+    CHECK(simulate_small_subcore(with_memory({}, seed))->run(nothing, {}).cycles == 0);
+  }
+}
