@@ -47,7 +47,7 @@ module tc_sm
 );
 
   if (Subcores < 1) begin : gen_bad_subcores
-    $error("tc_sm: Subcores must be 1 or more");
+    $fatal(1, "tc_sm: Subcores must be 1 or more");
   end
 
   logic [Subcores-1:0] req_valid, req_ready, req_write, rsp_valid, rsp_ready;

@@ -21,7 +21,7 @@ module tc_fifo #(
   localparam int Bits = $clog2(Depth);
 
   if (Depth < 2 || Depth != 1 << Bits) begin : gen_bad_depth
-    $error("tc_fifo: Depth must be a power of two, 2 or more");
+    $fatal(1, "tc_fifo: Depth must be a power of two, 2 or more");
   end
 
   logic [Width-1:0] entries_q[Depth];

@@ -51,16 +51,16 @@ module tc_subcore
 );
 
   if (Cores != 1 && Cores != 2) begin : gen_bad_cores
-    $error("tc_subcore: Cores must be 1 or 2");
+    $fatal(1, "tc_subcore: Cores must be 1 or 2");
   end
   if (Warps < 1 || 8 % Warps != 0) begin : gen_bad_warps
-    $error("tc_subcore: Warps must be 1, 2, 4 or 8");
+    $fatal(1, "tc_subcore: Warps must be 1, 2, 4 or 8");
   end
   if (Regs < 16 || 256 % Regs != 0) begin : gen_bad_regs
-    $error("tc_subcore: Regs must be a power of two from 16 to 256");
+    $fatal(1, "tc_subcore: Regs must be a power of two from 16 to 256");
   end
   if (MemRows < 1 || BlockRows % MemRows != 0) begin : gen_bad_rows
-    $error("tc_subcore: MemRows must be 1, 2, 4 or 8");
+    $fatal(1, "tc_subcore: MemRows must be 1, 2, 4 or 8");
   end
 
   mma_t mma;

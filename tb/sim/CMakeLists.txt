@@ -1,4 +1,4 @@
 tessera_library(sim tessera_device verilated)
-include(dot_models.cmake OPTIONAL)
-include(warp_models.cmake OPTIONAL)
-include(board_models.cmake OPTIONAL)
+include(dot_models.cmake)
+include(warp_models.cmake)
+include(board_models.cmake)
