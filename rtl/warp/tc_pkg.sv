@@ -4,7 +4,9 @@ package tc_pkg;
 
   localparam int Lanes = 32;
   localparam int RowBits = 128;  // memory moves in aligned rows of 16 bytes
+  /* verilator lint_off UNUSEDPARAM */  // by a design that takes only the arithmetic
   localparam int BlockRows = 8;  // and a register holds 8 of them
+  /* verilator lint_on UNUSEDPARAM */
 
   typedef logic [Lanes-1:0][31:0] reg_t;
   typedef logic [RowBits-1:0] row_t;
