@@ -27,6 +27,8 @@ data_blocks=(tc_core tc_accumulator tc_address)
 control_blocks=(tc_issue tc_registers tc_uart_bridge)
 data=${data_blocks[*]/%/\$*} control=${control_blocks[*]/%/\$*}
 shortest_paths='+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,300,-t;&mfs'
+# Merged into one, the dot units' valid bits would each enable thousands of flip-flops, chip-wide.
+valid_bits="tc_dot\$*/t:\$*dff*"
 sources=(rtl/board/ulx3s/*.sv --best-effort-hierarchy)
 
 # The Yosys commands that map all modules but $1. abc9 cannot work on a selection.
@@ -39,6 +41,7 @@ echo "Synthesising (log: $name.yosys.log)"
 run_yosys "$name.yosys.log" "
   $(read_rtl tc_ulx3s "${sources[@]}" -G "Divider=$((600 / mhz))" -G "Cores=$cores")
   setattr -mod -set keep_hierarchy 1 $data $control
+  setattr -set keep 1 $valid_bits
   $synth_ecp5 -top tc_ulx3s -run :map_ffram
   select -assert-none t:\$mem_v2 r:SIZE>16 %i
   select -assert-count $((64 * cores)) t:MULT18X18D
@@ -56,8 +59,10 @@ run_yosys "$name.yosys.log" "
   write_json $name.json"
 
 # nextpnr works the clock out from the PLL's settings, and fails on a miss or an unplaced pin.
+# Its first router thrashes on the nets that steer whole warp registers.
 echo "Placing and routing, which takes a while (log: $name.nextpnr.log)"
 run_nextpnr "$name.nextpnr.log" --json "$name.json" --lpf rtl/board/ulx3s/ulx3s.lpf \
+  --placer-heap-timingweight 20 --router router2 --tmg-ripup \
   --seed "$seed" --report "$name.report.json" --textcfg "$name.config"
 python3 scripts/fpga/ulx3s_report.py "$name.report.json" "$mhz" "$cores"
 
