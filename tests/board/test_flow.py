@@ -59,7 +59,7 @@ def test_the_flow_accepts_only_closed_timing(tmp_path, clocks, complaint):
     cells = ["TRELLIS_COMB", "TRELLIS_FF", "MULT18X18D", "DP16KD"]
     report = {
         "utilization": {cell: {"used": 1, "available": 2} for cell in cells},
-        "fmax": {"clk": {"constraint": asked, "achieved": got} for asked, got in clocks},
+        "fmax": {f"clk{asked}": {"constraint": asked, "achieved": got} for asked, got in clocks},
     }
     (tmp_path / "report.json").write_text(json.dumps(report))
     result = run(
