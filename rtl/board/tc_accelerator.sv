@@ -44,12 +44,12 @@ module tc_accelerator #(
   if (ScratchpadBytes != 2 ** $clog2(
           ScratchpadBytes
       ) || ScratchpadBytes < 2 ** 12 || ScratchpadBytes > 2 ** 19) begin : gen_bad_scratchpad
-    $error("tc_accelerator: ScratchpadBytes must be a power of two, 4 KiB to 512 KiB");
+    $fatal(1, "tc_accelerator: ScratchpadBytes must be a power of two, 4 KiB to 512 KiB");
   end
   if (ProgramSize != 2 ** $clog2(
           ProgramSize
       ) || ProgramSize < 16 || ProgramSize > 2 ** 14) begin : gen_bad_program
-    $error("tc_accelerator: ProgramSize must be a power of two, 16 to 16,384");
+    $fatal(1, "tc_accelerator: ProgramSize must be a power of two, 16 to 16,384");
   end
 
   // The bus. Every access takes as long as one to a memory.

@@ -39,7 +39,7 @@ module tc_uart_bridge
 );
 
   if (ClocksPerBit < 2 || TimeoutCycles < 20 * ClocksPerBit) begin : gen_bad_timing
-    $error("tc_uart_bridge: a bit needs 2 clocks or more, and the time-out 20 bits or more");
+    $fatal(1, "tc_uart_bridge: a bit needs 2 clocks or more, and the time-out 20 bits or more");
   end
 
   typedef enum logic [2:0] {
