@@ -17,7 +17,7 @@ module tc_board #(
   localparam int ClockError = ClocksPerBit * Baud - ClockHz;
 
   if (ClockError > ClockHz / 50 || -ClockError > ClockHz / 50) begin : gen_bad_baud
-    $fatal(1, "tc_board: ClockHz must be within 2%% of a multiple of Baud");
+    $fatal(1, "tc_board: ClockHz must be within 2 percent of a multiple of Baud");
   end
 
   logic awvalid, awready, wvalid, wready, bvalid, bready, arvalid, arready, rvalid, rready;
