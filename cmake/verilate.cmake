@@ -7,6 +7,15 @@
 find_program(VERILATOR verilator REQUIRED)
 execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE VERILATOR_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${VERILATOR} --version OUTPUT_VARIABLE version COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "[0-9]+\\.[0-9]+" version "${version}")
+if(version VERSION_GREATER 5.006)
+  # Its data-flow optimiser reads through the dot units' ports, so that no two could share code.
+  list(APPEND VERILATOR_OPTIONS -fno-dfg)
+endif()
+if(version VERSION_GREATER_EQUAL 5.024)
+  list(APPEND VERILATOR_OPTIONS --quiet-stats)
+endif()
 find_package(ZLIB REQUIRED)
 
 set(TESSERA_RTL_DIR ${PROJECT_SOURCE_DIR}/rtl CACHE PATH "The RTL to simulate")
@@ -66,7 +75,7 @@ function(tessera_verilate name)
     COMMAND ${CMAKE_COMMAND} -E make_directory ${dir}.new
     COMMAND ${VERILATOR} --cc --assert -O3 --x-assign fast --x-initial unique -Wno-fatal -Wno-lint
             --prefix ${name} --top-module ${arg_TOP} -Mdir ${dir}.new ${arg_PARAMETERS}
-            ${arg_OPTIONS} ${arg_SOURCES} -F files.f
+            ${VERILATOR_OPTIONS} ${arg_OPTIONS} ${arg_SOURCES} -F files.f
     COMMAND gather_verilated ${dir}.new ${dir}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${dir}.new
     COMMAND ${CMAKE_COMMAND} -E touch ${dir}.stamp
