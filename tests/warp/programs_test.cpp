@@ -23,7 +23,7 @@ void check_random_programs(Simulate simulate, unsigned count) {
     const auto device = simulate(with_memory(memories[seed % memories.size()], seed));
     const RandomProgram program = make_random_program(device->geometry(), seed);
     if (seed % 3 == 0) REQUIRE(abandon_program(*device, program, 10 + seed % 30));
-    REQUIRE(check_program(*device, Arch::volta, program).value_or("") == "");
+    REQUIRE(check_program(*device, Arch::volta, program).value_or("a match") == "a match");
   }
 }
 
@@ -98,7 +98,7 @@ TEST_CASE("every hazard is ordered, however far apart its two instructions arriv
     for (unsigned delay = 0; delay < longest; delay += delay > 28 && delay % 32 < 3 ? 1 : 3) {
       CAPTURE(to_string(hazard.first), to_string(hazard.second), delay);
       const RandomProgram program = pair_program(hazard.first, hazard.second, delay);
-      REQUIRE(check_program(*device, Arch::volta, program).value_or("") == "");
+      REQUIRE(check_program(*device, Arch::volta, program).value_or("a match") == "a match");
     }
   }
 }
@@ -113,7 +113,7 @@ TEST_CASE("the comparison sees a wrong bit in memory, and another generation's a
 
 TEST_CASE("a shard of the soak runs its own seeds, and no others", "[long]") {
   const SoakReport report = run_soak({.shard = 2, .shards = 3, .scale = 0.003});
-  CHECK(report.failure.value_or("") == "");
+  CHECK(report.failure.value_or("a match") == "a match");
   CHECK(report.dots == 1'000'000);
   CHECK(report.instructions >= 10'000);
   CHECK(report.resets > 0);
