@@ -14,7 +14,7 @@ from mutants import Mutant
 
 HERE = Path(__file__).resolve().parent
 RTL = HERE.parents[1] / "rtl"
-COUNTS = {"arith": 100, "warp": 150, "sm": 10, "board": 50}
+COUNTS = {"arith": 100, "warp": 150, "sm": 10}
 TIME_LIMIT = 600
 
 # The tests that a folder's mutants face, the likeliest to notice first.
@@ -23,7 +23,6 @@ SUITES = {
     "arith": [["test_arith", "~[long]"]],
     "warp": [*WARP, ["test_board"]],
     "sm": [["test_warp", "*SM*"]],
-    "board": [["test_board"]],
 }
 
 

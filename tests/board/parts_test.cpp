@@ -100,6 +100,7 @@ TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by b
 
     const bool takes_write = axi->awready_o && axi->wready_o;
     const bool takes_read = axi->arready_o;
+    REQUIRE((!takes_write || (axi->awvalid_i && axi->wvalid_i)));
     for (unsigned i = 0; i < 4; ++i) {
       if (takes_write && (axi->wstrb_i >> i & 1) != 0) {
         memory[axi->awaddr_i / 4 * 4 + i] = axi->wdata_i >> 8 * i;

@@ -105,6 +105,19 @@ TEST_CASE("memory options out of range are refused") {
   CHECK_THROWS_WITH(simulate_subcore(with_memory({27, 0})), ContainsSubstring("bandwidth"));
 }
 
+TEST_CASE("lanes that disagree do not wait for the registers that the late ones name") {
+  const auto cycles = [](std::uint8_t late) {
+    Recorder program;
+    program.add(0, load(a_at(0)));
+    program.add(0, Arrival{Instruction::read_reg(40), 0x0000ffff});
+    program.add(0, Arrival{Instruction::read_reg(late), 0xffff0000});
+    program.add(0, load(a_at(4)));
+    std::vector<std::byte> memory(1024);
+    return simulate_subcore()->run(program, memory).cycles;
+  };
+  CHECK(cycles(0) == cycles(41));
+}
+
 TEST_CASE("an arrival of no lanes is ignored") {
   const Arrival nobody{Instruction::read_reg(200), 0};
   Listing program;
