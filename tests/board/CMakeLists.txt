@@ -1,7 +1,6 @@
 tessera_verilate(Vboard_parts TOP tc_parts_harness OPTIMIZE -O0
                  OPTIONS -v ${CMAKE_CURRENT_SOURCE_DIR}/tc_parts_harness.sv)
 tessera_tests(board tessera_verify tessera_board tessera_sim Vboard_parts)
-set_target_properties(test_board PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 foreach(setting tc_accelerator:ScratchpadBytes=5000 tc_accelerator:ProgramSize=8
                 tc_board:ClockHz=10000000)

@@ -36,8 +36,10 @@ TEST_CASE("every tile of a batch is where the pager said, whatever the mix of si
   for (int step = 0; step < 5000; ++step) {
     const TileBytes wanted = tile(random.below(8), 256 << random.below(3));
     std::optional<std::uint32_t> offset = pager.find(wanted);
-    hits += offset.has_value();
-    if (!offset && (offset = pager.allocate(wanted.size()))) {
+    const bool hit = offset.has_value();
+    hits += hit;
+    if (!hit) offset = pager.allocate(wanted.size());
+    if (!hit && offset) {
       std::ranges::copy(wanted, &scratchpad[*offset]);
       if (!random.one_in(4)) pager.remember(wanted, *offset);  // a store's place is not remembered
     }
