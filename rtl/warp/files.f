@@ -1,6 +1,7 @@
 tc_pkg.sv
 tc_warp_pkg.sv
 tc_layout_pkg.sv
+tc_skew_pkg.sv
 tc_fifo.sv
 tc_arbiter.sv
 tc_decode.sv
@@ -10,10 +11,14 @@ tc_issue.sv
 tc_regfile.sv
 tc_sequencer.sv
 tc_operands.sv
+tc_lone_operands.sv
 tc_accumulator.sv
+tc_results.sv
 tc_mma.sv
 tc_address.sv
+tc_scatter.sv
 tc_mem_port.sv
+tc_gather.sv
 tc_load.sv
 tc_lsu.sv
 tc_move.sv

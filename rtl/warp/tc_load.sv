@@ -7,7 +7,8 @@ module tc_load
   import tc_pkg::*;
   import tc_warp_pkg::*;
 #(
-    parameter int MemRows  = 8,
+    parameter int Cores = 2,
+    parameter int MemRows = 8,
     parameter int MaxLoads = 16
 ) (
     input logic clk_i,
@@ -22,17 +23,15 @@ module tc_load
     output logic               ready_o,
     input  row_t [MemRows-1:0] data_i,
 
-    output reg_write_t write_o,
-    output reg_t       wdata_o,
-    input  logic       may_write_i,
-    output logic       loaded_o      // this write completes its register
+    output reg_write_t             write_o,
+    output half_t      [Cores-1:0] wdata_o,
+    input  logic                   may_write_i,
+    output logic                   loaded_o      // this write completes its register
 );
-
-  localparam int Beats = BlockRows / MemRows;
 
   span_t span;
   logic no_spans, takes, gathers;
-  logic [2:0] beat_q, transfer_q;
+  logic [2:0] row_q, transfer_q;
 
   tc_fifo #(
       .Width($bits(span_t)),
@@ -49,54 +48,76 @@ module tc_load
   );
 
   assign takes   = valid_i && ready_o;
-  assign gathers = takes && beat_q == 3'(Beats - 1);
+  assign gathers = takes && row_q == 3'(BlockRows - MemRows);
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      beat_q <= '0;
+      row_q <= '0;
       transfer_q <= '0;
     end else begin
-      if (takes) beat_q <= gathers ? '0 : beat_q + 1'b1;
+      if (takes) row_q <= row_q + 3'(MemRows);
       if (gathers) transfer_q <= transfer_q == span.last ? '0 : transfer_q + 1'b1;
     end
   end
 
-  row_t [Beats-1:0][MemRows-1:0] rows_q;
+  half_t [1:0] gathered;
+
+  tc_gather #(
+      .MemRows(MemRows)
+  ) u_gather (
+      .clk_i,
+      .take_i(takes),
+      .swizzle_i(span.swizzle),
+      .row_i(row_q),
+      .data_i,
+      .halves_o(gathered)
+  );
+
+  // The gathered rows wait for the write port. They take two turns at it if it is half as wide, or
+  // if they are split: then they fill the same half of two registers.
+  logic split, split_q, first_q, landing_q, full_q, writes, drains;
+  logic [1:0] halves_q;
+  reg_addr_t addr_q;
+
+  assign split  = span.swizzle == Fp32Direct;
+  assign writes = full_q && !landing_q && may_write_i;
+  assign drains = writes && !first_q;
+
+  // Single rows land a cycle late, and a lone core's port takes its data a cycle late. One without
+  // the other costs a cycle for each register.
+  localparam bit LandsLate = MemRows == 1 && Cores == 2;
+  localparam bit LeavesLate = MemRows > 1 && Cores == 1;
+
+  assign ready_o = !full_q || (drains && !LeavesLate);
 
   always_ff @(posedge clk_i) begin
-    for (int b = 0; b < Beats; b++) if (ready_o && beat_q == 3'(b)) rows_q[b] <= data_i;
-  end
-
-  // The gathered rows wait for the write port. Split ones fill half of two registers, in turn.
-  swizzle_e swizzle_q;
-  logic split, even_q, gathered, drains;
-
-  assign split = span.swizzle == Fp32Direct;
-  assign gathered = write_o.halves != '0;
-  assign drains = may_write_i && !even_q;
-
-  // A narrow port can afford to pause while it waits, which keeps 1,024 enables off a long path.
-  assign ready_o = !gathered || (Beats == 1 && drains);
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) write_o.halves <= '0;
-    else if (gathers) write_o.halves <= split ? 2'b01 << transfer_q[0] : 2'b11;
-    else if (drains) write_o.halves <= '0;
+    full_q <= rst_ni && (gathers || (full_q && !drains));
+    landing_q <= gathers && LandsLate;
 
     if (ready_o) begin
-      swizzle_q <= span.swizzle;
-      even_q <= split;
-      write_o.addr.warp <= span.first.warp;
-      write_o.addr.index <= span.first.index + index_t'({transfer_q[2:1], transfer_q[0] && !split});
-    end else if (may_write_i) begin
-      even_q <= 1'b0;
-      write_o.addr.index <= write_o.addr.index + 1'b1;
+      split_q <= split;
+      first_q <= split || Cores == 1;
+      halves_q <= split ? 2'b01 << transfer_q[0] : lanes_of(Cores, 1'b0);
+      addr_q.warp <= span.first.warp;
+      addr_q.index <= span.first.index + index_t'({transfer_q[2:1], transfer_q[0] && !split});
+    end else if (writes) begin
+      first_q <= 1'b0;
+      if (split_q) addr_q.index <= addr_q.index + 1'b1;
+      else halves_q <= 2'b10;
     end
   end
 
-  assign wdata_o  = tc_layout_pkg::to_register(swizzle_q, !even_q, rows_q);
-  assign loaded_o = may_write_i && write_o.halves[1];
-  assign empty_o  = no_spans && !gathered;
+  if (Cores == 2) begin : gen_whole
+    assign wdata_o = split_q ? {2{first_q ? gathered[0] : gathered[1]}} : gathered;
+  end else begin : gen_halved
+    logic was_first_q;
+    always_ff @(posedge clk_i) was_first_q <= first_q;
+    assign wdata_o = was_first_q ? gathered[0] : gathered[1];
+  end
+
+  assign write_o  = '{halves: full_q && !landing_q ? halves_q : '0, addr: addr_q};
+  assign loaded_o = writes && halves_q[1];
+  assign empty_o  = no_spans && !full_q;
 
   `TC_ASSERT(answer_was_asked_for, !valid_i || !no_spans)
   `TC_COVER(too_many_loads, full_o)

@@ -7,7 +7,8 @@ module tc_lsu
   import tc_pkg::*;
   import tc_warp_pkg::*;
 #(
-    parameter int MemRows  = 8,
+    parameter int Cores = 2,
+    parameter int MemRows = 8,
     parameter int MaxLoads = 16
 ) (
     input logic clk_i,
@@ -18,14 +19,14 @@ module tc_lsu
     input  access_t access_i,
     output logic    idle_o,
 
-    output reg_addr_t  read_addr_o,
-    input  logic       may_read_i,
-    input  reg_t       rdata_i,
-    output logic       store_read_o,  // a store has read its last register
-    output reg_write_t write_o,
-    output reg_t       wdata_o,
-    input  logic       may_write_i,
-    output logic       loaded_o,      // `write_o` completes a register
+    output reg_read_t              read_o,
+    input  logic                   may_read_i,
+    input  half_t      [Cores-1:0] rdata_i,
+    output logic                   store_read_o,  // a store has read its last register
+    output reg_write_t             write_o,
+    output half_t      [Cores-1:0] wdata_o,
+    input  logic                   may_write_i,
+    output logic                   loaded_o,      // `write_o` completes a register
 
     output logic                    mem_req_valid_o,
     input  logic                    mem_req_ready_i,
@@ -38,20 +39,22 @@ module tc_lsu
 );
 
   access_t access_q;
-  logic active_q, odd_q;
+  logic active_q, second_q;
   logic [2:0] transfer_q;
 
   // What the read of the last cycle was for.
   logic [1:0] take_q;
-  logic upper_q;
+  logic [1:0] upper_q;
 
-  logic port_free, loads_full, loads_empty;
-  logic split, data_due, steps, advances, finishes;
+  logic port_free, port_empty, loads_full, loads_empty;
+  logic split, twice, data_due, steps, advances, finishes;
 
-  assign split = access_q.store && access_q.span.swizzle == Fp32Direct;  // two reads a transfer
+  // A transfer takes two reads if the port is half as wide, or if it is split over two registers.
+  assign split = access_q.span.swizzle == Fp32Direct;
+  assign twice = access_q.store && (split || Cores == 1);
   assign data_due = take_q[1];
   assign steps = active_q && port_free && !data_due && (access_q.store ? may_read_i : !loads_full);
-  assign advances = steps && (odd_q || !split);
+  assign advances = steps && (second_q || !twice);
   assign finishes = advances && transfer_q == access_q.span.last;
 
   always_ff @(posedge clk_i) begin
@@ -60,30 +63,40 @@ module tc_lsu
       take_q   <= '0;
     end else begin
       active_q <= start_i || (active_q && !finishes);
-      take_q   <= steps && access_q.store ? {advances, !odd_q} : '0;
+      take_q   <= steps && access_q.store ? {advances, !second_q} : '0;
     end
   end
 
   // `access_q` outlasts a store's last read by the one cycle that its data needs.
   always_ff @(posedge clk_i) begin
-    upper_q <= transfer_q[0];
+    upper_q <= split ? {2{transfer_q[0]}} : 2'b10;
     if (!active_q) begin
-      access_q <= access_i;
+      access_q   <= access_i;
       transfer_q <= '0;
-      odd_q <= 1'b0;
+      second_q   <= 1'b0;
     end else if (steps) begin
       transfer_q <= transfer_q + 3'(advances);
-      odd_q <= !advances;
+      second_q   <= !advances;
     end
   end
 
   logic [2:0] offset;
-  assign offset = split ? {transfer_q[2:1], odd_q} : transfer_q;
+  assign offset = split ? {transfer_q[2:1], second_q} : transfer_q;
 
-  assign read_addr_o = {access_q.span.first.warp, access_q.span.first.index + index_t'(offset)};
+  assign read_o = '{
+          valid: active_q && access_q.store,
+          upper: split ? transfer_q[0] : second_q,
+          addr: {access_q.span.first.warp, access_q.span.first.index + index_t'(offset)}
+      };
   assign store_read_o = data_due && !active_q;
   assign ready_o = !active_q;
-  assign idle_o = !active_q && !data_due && !mem_req_valid_o && loads_empty;
+  assign idle_o = !active_q && !data_due && port_empty && loads_empty;
+
+  half_t [1:0] halves;
+
+  for (genvar h = 0; h < 2; h++) begin : gen_half
+    assign halves[h] = Cores == 2 && upper_q[h] ? rdata_i[Cores-1] : rdata_i[0];
+  end
 
   rows_t rows;
 
@@ -102,13 +115,13 @@ module tc_lsu
       .clk_i,
       .rst_ni,
       .free_o(port_free),
+      .empty_o(port_empty),
       .write_i(access_q.store),
       .rows_i(rows),
       .start_i(data_due || (steps && !access_q.store)),
       .take_i(take_q),
       .swizzle_i(access_q.span.swizzle),
-      .upper_i(upper_q),
-      .rdata_i,
+      .halves_i(halves),
       .valid_o(mem_req_valid_o),
       .ready_i(mem_req_ready_i),
       .write_o(mem_req_write_o),
@@ -117,7 +130,8 @@ module tc_lsu
   );
 
   tc_load #(
-      .MemRows (MemRows),
+      .Cores(Cores),
+      .MemRows(MemRows),
       .MaxLoads(MaxLoads)
   ) u_load (
       .clk_i,
@@ -136,7 +150,7 @@ module tc_lsu
   );
 
   `TC_ASSERT(starts_when_ready, !start_i || ready_o)
-  `TC_COVER(store_waits_for_read_port, active_q && access_q.store && !may_read_i)
+  `TC_COVER(store_waits_for_read_port, read_o.valid && !may_read_i)
   `TC_COVER(load_right_behind_store,
             active_q && !access_q.store && mem_req_valid_o && mem_req_write_o)
   `TC_COVER(load_fp16_direct, steps && !access_q.store && access_q.span.swizzle == Fp16Direct)

@@ -11,16 +11,16 @@ module tc_mem_port
     input logic clk_i,
     input logic rst_ni,
 
+    output logic  empty_o,
     output logic  free_o,   // from the next cycle, so that these may change it:
     input  logic  write_i,
     input  rows_t rows_i,
     input  logic  start_i,  // offer it from the next cycle
 
     // A store's data, in the cycle after its register was read.
-    input logic     [1:0] take_i,     // the odd and the even words
+    input logic     [1:0] take_i,     // which of these halves
     input swizzle_e       swizzle_i,
-    input logic           upper_i,
-    input reg_t           rdata_i,
+    input half_t    [1:0] halves_i,
 
     output logic                    valid_o,
     input  logic                    ready_i,
@@ -30,25 +30,28 @@ module tc_mem_port
 );
 
   rows_t rows_q;
-  reg_t data_q;
+  swizzle_e swizzle_q;
+  half_t [1:0] halves_q;
   logic [2:0] row_q;  // the first row on offer
-  logic last;
+  logic valid_q, write_q, ready, last;
+  row_addr_t [MemRows-1:0] addr;
 
-  assign last   = row_q == 3'(BlockRows - MemRows);
-  assign free_o = !valid_o || (ready_i && last);
+  assign last = row_q == 3'(BlockRows - MemRows);
+  assign free_o = !valid_q || (ready && last);
+  assign empty_o = !valid_q && !valid_o;
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) valid_o <= 1'b0;
-    else if (free_o) valid_o <= start_i;
+    if (!rst_ni) valid_q <= 1'b0;
+    else if (free_o) valid_q <= start_i;
   end
 
   // A store's rows are set when its register is read, and then wait a cycle for the data.
   always_ff @(posedge clk_i) begin
     if (free_o && take_i == '0) begin
-      write_o <= write_i;
+      write_q <= write_i;
       rows_q  <= rows_i;
       row_q   <= '0;
-    end else if (valid_o && ready_i) begin
+    end else if (valid_q && ready) begin
       row_q <= row_q + 3'(MemRows);
       if (MemRows > 1 || row_q[0]) begin
         rows_q.address <= rows_q.address + (rows_q.pair_step << $clog2((MemRows + 1) / 2));
@@ -57,26 +60,40 @@ module tc_mem_port
   end
 
   always_ff @(posedge clk_i) begin
-    if (take_i != '0) begin
-      automatic reg_t words = tc_layout_pkg::to_memory(swizzle_i, upper_i, rdata_i);
-      for (int w = 0; w < Lanes; w++) if (take_i[w%2]) data_q[w] <= words[w];
-    end
+    if (take_i[1]) swizzle_q <= swizzle_i;
+    for (int h = 0; h < 2; h++) if (take_i[h]) halves_q[h] <= halves_i[h];
   end
 
   always_comb begin
     automatic row_addr_t pair = rows_q.address;
     for (int r = 0; r < MemRows; r++) begin
-      addr_o[r] = pair + (r % 2 == 1 || row_q[0] ? rows_q.odd_step : '0);
+      addr[r] = pair + (r % 2 == 1 || row_q[0] ? rows_q.odd_step : '0);
       if (r % 2 == 1) pair += rows_q.pair_step;
     end
   end
 
-  if (MemRows == BlockRows) begin : gen_whole
-    assign data_o = data_q;
-  end else begin : gen_part
-    row_t [BlockRows/MemRows-1:0][MemRows-1:0] beats;
-    assign beats  = data_q;
-    assign data_o = beats[row_q[2:$clog2(MemRows)]];
+  tc_scatter #(
+      .MemRows(MemRows)
+  ) u_scatter (
+      .clk_i,
+      .advance_i(ready),
+      .row_i(row_q),
+      .swizzle_i(swizzle_q),
+      .halves_i(halves_q),
+      .data_o
+  );
+
+  if (MemRows > 1) begin : gen_direct
+    assign {valid_o, write_o, addr_o} = {valid_q, write_q, addr};
+    assign ready = ready_i;
+  end else begin : gen_staged
+    // A single row's data takes a cycle, so the request goes beside it.
+    always_ff @(posedge clk_i) begin
+      if (ready) {valid_o, write_o, addr_o} <= {valid_q, write_q, addr};
+      if (!rst_ni) valid_o <= 1'b0;
+    end
+
+    assign ready = !valid_o || ready_i;
   end
 
   `TC_ASSERT(offer_is_kept, free_o || !(start_i || take_i != '0))

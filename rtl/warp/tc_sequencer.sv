@@ -1,10 +1,11 @@
 // An mma's timetable. The lanes' accumulators have 8 elements, and each takes 4 steps of four
 // products. Steps run k-major, so an element comes round again just as it leaves the dot units.
 //
-//   cycle        0..4             5..12    16..20             (a lone core: 5..20 and 32..36)
+//   slot         0..4             5..12    16..20
 //   read port    factors, k 0..7  C        factors, k 8..15
 //
-// Step s is issued here in cycle s, and reaches the cores five cycles later.
+// Step s is issued here in slot s, and reaches the cores five slots later. A slot is one cycle; for
+// a lone core it is two, one for each half of the lanes.
 
 module tc_sequencer
   import tc_warp_pkg::*;
@@ -26,14 +27,19 @@ module tc_sequencer
     output logic      last_read_o
 );
 
-  localparam int Beats = 2 / Cores;  // cycles for each step
+  localparam int Beats = 2 / Cores;  // cycles in a slot
   localparam int Bits = 4 + Beats;
   localparam int FactorReads = 5;
 
   mma_t mma_q;
   logic [Bits-1:0] cycle_q, next;
+  logic [4:0] slot, next_slot;
+  logic upper;
 
   assign next = cycle_q + 1'b1;
+  assign slot = cycle_q[Bits-1-:5];
+  assign next_slot = next[Bits-1-:5];
+  assign upper = Cores == 1 && cycle_q[0];
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -53,9 +59,9 @@ module tc_sequencer
   end
 
   assign step_o = '{
-          k: cycle_q[Bits-1-:2],
-          element: cycle_q[Bits-3-:3],
-          upper: Cores == 1 && cycle_q[0],
+          k: slot[4:3],
+          element: slot[2:0],
+          upper: upper,
           oblong: mma_q.oblong,
           c_fp32: mma_q.c_fp32,
           d_fp32: mma_q.d_fp32,
@@ -63,29 +69,23 @@ module tc_sequencer
           d: {mma_q.warp, mma_q.d}
       };
 
-  // The buffers are single, so an entry is refilled between its last use for one half of k and its
-  // first for the next. Wide entry 3 and narrow entry 1 are the last in use, whatever the shape.
-  logic k_half;
-  logic [Bits-2:0] slot;
-  capture_t capture;
-  assign {k_half, slot} = cycle_q;
+  // Two cores' buffers are single, so an entry is refilled between its last use for one half of k and
+  // its first for the next. Wide entry 3 and narrow entry 1 are the last in use, whatever the shape.
+  localparam logic [1:0] Wide = 2'b10, Narrow = 2'b01;
 
-  function automatic capture_t wide(logic [1:0] entry);
-    return '{wide: 1'b1, narrow: 1'b0, entry: entry};
-  endfunction
+  logic wide, narrow, k_half;
+  logic [1:0] entry;
 
-  function automatic capture_t narrow(logic [1:0] entry);
-    return '{wide: 1'b0, narrow: 1'b1, entry: entry};
-  endfunction
+  assign k_half = slot[4];
 
   always_comb begin
-    unique case (slot)
-      0: capture = mma_q.oblong ? wide(0) : '0;
-      1: capture = mma_q.oblong ? wide(1) : narrow(0);
-      2: capture = mma_q.oblong ? narrow(1) : wide(2);
-      3: capture = mma_q.oblong ? wide(2) : wide(3);
-      4: capture = mma_q.oblong ? wide(3) : narrow(1);
-      default: capture = '0;
+    unique case (slot[3:0])
+      0: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd0} : '0;
+      1: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd1} : {Narrow, 2'd0};
+      2: {wide, narrow, entry} = mma_q.oblong ? {Narrow, 2'd1} : {Wide, 2'd2};
+      3: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd2} : {Wide, 2'd3};
+      4: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd3} : {Narrow, 2'd1};
+      default: {wide, narrow, entry} = '0;
     endcase
   end
 
@@ -96,32 +96,41 @@ module tc_sequencer
     if (!rst_ni) reading_q <= 1'b0;
     else if (ready_o) reading_q <= start_i;
     else begin
-      reading_q <= next[Bits-2:0] < (Bits - 1)'(FactorReads) ||
-          (next < Bits'(FactorReads + 8 * Beats) && !mma_q.chained);
+      reading_q <= next_slot[3:0] < 4'(FactorReads) ||
+          (next_slot < 5'(FactorReads + 8) && !mma_q.chained);
     end
   end
 
   logic [2:0] element, offset;
   index_t first;
 
-  assign element = 3'((cycle_q - Bits'(FactorReads)) >> (Beats - 1));
+  assign element = 3'(slot - 5'(FactorReads));
 
   always_comb begin
-    if (capture.wide) begin
+    if (wide) begin
       first  = mma_q.wide;
-      offset = {capture.entry[1] && mma_q.oblong, k_half, capture.entry[0]};
-    end else if (capture.narrow) begin
+      offset = {entry[1] && mma_q.oblong, k_half, entry[0]};
+    end else if (narrow) begin
       first  = mma_q.narrow;
-      offset = {1'b0, capture.entry[0] && !mma_q.oblong, k_half};
+      offset = {1'b0, entry[0] && !mma_q.oblong, k_half};
     end else begin
       first  = mma_q.c;
       offset = mma_q.c_fp32 ? element : element >> 1;
     end
   end
 
-  assign capture_o = step_valid_o ? capture : '0;
-  assign read_o.valid = reading_q;
-  assign read_o.addr = {mma_q.warp, first + index_t'(offset)};
-  assign last_read_o = cycle_q == Bits'(16 * Beats + FactorReads - 1) && step_valid_o;
+  assign capture_o = '{
+          wide: wide && step_valid_o,
+          narrow: narrow && step_valid_o,
+          entry: entry,
+          k_half: k_half,
+          upper: upper
+      };
+  assign read_o = '{
+          valid: reading_q,
+          upper: upper,
+          addr: {mma_q.warp, first + index_t'(offset)}
+      };
+  assign last_read_o = cycle_q == Bits'((16 + FactorReads) * Beats - 1) && step_valid_o;
 
 endmodule

@@ -75,11 +75,10 @@ module tc_subcore
   logic move_ready, move_start, move_done;
   warp_t move_warp;
 
-  reg_read_t mma_read, move_read;
-  reg_addr_t store_addr;
+  reg_read_t mma_read, move_read, lsu_read;
   reg_write_t mma_write, move_write, load_write;
-  reg_t mma_data, move_data, load_data;
-  logic move_may_read, store_may_read, move_may_write, load_may_write;
+  logic [16*Cores-1:0][31:0] rdata, mma_data, move_data, load_data;
+  logic move_may_read, store_may_read, move_may_write, load_may_write, mma_writes_next;
 
   logic waiting, waiting_memory, gathering;
 
@@ -121,6 +120,7 @@ module tc_subcore
   );
 
   tc_regfile #(
+      .Cores(Cores),
       .Warps(Warps),
       .Regs (Regs)
   ) u_regfile (
@@ -129,9 +129,9 @@ module tc_subcore
       .mma_read_i(mma_read),
       .move_read_i(move_read),
       .move_may_read_o(move_may_read),
-      .store_addr_i(store_addr),
+      .store_read_i(lsu_read),
       .store_may_read_o(store_may_read),
-      .rdata_o(reg_rdata_o),
+      .rdata_o(rdata),
       .mma_write_i(mma_write),
       .mma_data_i(mma_data),
       .move_write_i(move_write),
@@ -154,10 +154,11 @@ module tc_subcore
       .chain_addr_o(chain_addr),
       .chain_fp32_o(chain_fp32),
       .read_o(mma_read),
-      .rdata_i(reg_rdata_o),
+      .rdata_i(rdata),
       .last_read_o(mma_last_read),
       .write_o(mma_write),
       .wdata_o(mma_data),
+      .writes_next_o(mma_writes_next),
       .done_o(mma_done),
       .done_warp_o(mma_done_warp),
       .stepping_o(mma_stepping),
@@ -165,7 +166,8 @@ module tc_subcore
   );
 
   tc_lsu #(
-      .MemRows (MemRows),
+      .Cores(Cores),
+      .MemRows(MemRows),
       .MaxLoads(MaxLoads)
   ) u_lsu (
       .clk_i,
@@ -174,9 +176,9 @@ module tc_subcore
       .start_i(access_start),
       .access_i(access),
       .idle_o(lsu_idle),
-      .read_addr_o(store_addr),
+      .read_o(lsu_read),
       .may_read_i(store_may_read),
-      .rdata_i(reg_rdata_o),
+      .rdata_i(rdata),
       .store_read_o(store_read),
       .write_o(load_write),
       .wdata_o(load_data),
@@ -192,7 +194,9 @@ module tc_subcore
       .mem_rsp_data_i
   );
 
-  tc_move u_move (
+  tc_move #(
+      .Cores(Cores)
+  ) u_move (
       .clk_i,
       .rst_ni,
       .ready_o(move_ready),
@@ -202,10 +206,13 @@ module tc_subcore
       .warp_o(move_warp),
       .read_o(move_read),
       .may_read_i(move_may_read),
+      .rdata_i(rdata),
       .write_o(move_write),
       .wdata_o(move_data),
       .may_write_i(move_may_write),
+      .may_write_next_i(!mma_writes_next),
       .lanes_read_o(reg_read_o),
+      .lanes_data_o(reg_rdata_o),
       .lanes_write_o(reg_write_o),
       .lanes_data_i(reg_wdata_i),
       .error_o,

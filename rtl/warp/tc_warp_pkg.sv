@@ -4,6 +4,7 @@ package tc_warp_pkg;
 
   typedef logic [2:0] warp_t;
   typedef logic [7:0] index_t;  // a register of one warp
+  typedef logic [15:0][31:0] half_t;  // lanes 0..15 or 16..31; the register ports carry one a core
 
   typedef struct packed {
     warp_t  warp;
@@ -12,6 +13,7 @@ package tc_warp_pkg;
 
   typedef struct packed {
     logic      valid;
+    logic      upper;  // the half, for a lone core
     reg_addr_t addr;
   } reg_read_t;
 
@@ -19,6 +21,11 @@ package tc_warp_pkg;
     logic [1:0] halves;  // lanes 16..31 and lanes 0..15; neither when there is no write
     reg_addr_t  addr;
   } reg_write_t;
+
+  // The `halves` of a write that fills the port.
+  function automatic logic [1:0] lanes_of(int cores, logic upper);
+    return cores == 2 ? 2'b11 : {upper, !upper};
+  endfunction
 
   typedef enum logic [1:0] {
     UnitMma,
@@ -52,11 +59,24 @@ package tc_warp_pkg;
     reg_addr_t  d;
   } step_t;
 
+  // The entries of the operand buffers that hold a step's factors.
+  /* verilator lint_off UNUSEDSIGNAL */  // the rest of the step
+  function automatic logic [1:0] wide_entry(step_t step);
+    return {step.element[2] || !step.oblong, step.element[1]};
+  endfunction
+
+  function automatic logic narrow_entry(step_t step);
+    return step.element[2] || step.oblong;
+  endfunction
+  /* verilator lint_on UNUSEDSIGNAL */
+
   // Which operand buffer takes the register that is being read.
   typedef struct packed {
     logic       wide;
     logic       narrow;
     logic [1:0] entry;
+    logic       k_half;
+    logic       upper;
   } capture_t;
 
   // How eight rows of memory map to register bits (tc_layout_pkg).

@@ -79,7 +79,7 @@ SUBCORE = Proof(
     covers=["reaches_release", "reaches_contest"],
     faults=[
         Fault("barrier", "warp/tc_barrier.sv", "<= &(lanes_q | lanes_i)", "<= lanes_i[31]"),
-        Fault("write_port_*", "warp/tc_load.sv", "may_write_i && !even_q", "!even_q"),
+        Fault("write_port_*", "warp/tc_load.sv", "!landing_q && may_write_i", "!landing_q"),
         Fault("*.issue_*", "warp/tc_issue.sv", " && !waits_for_memory;", ";"),
     ],
 )
@@ -91,7 +91,7 @@ MMA = Proof(
     cuts=["w:*.can_start", "w:*.unit", "w:*.factors_q", "w:*.c_q"],
     claims=[f"gen_board*.mma_* {MMA_RULES}"],
     covers=["*.reaches_two_mma"],
-    faults=[Fault(MMA_RULES, "warp/tc_mma.sv", "= result_step.d.warp", "= step.d.warp")],
+    faults=[Fault(MMA_RULES, "warp/tc_mma.sv", "= steps_q[AtResult].d.warp", "= step.d.warp")],
 )
 
 PROOFS = [
@@ -99,7 +99,7 @@ PROOFS = [
     replace(SUBCORE, name="subcore-one-core", parameters=["Cores=1"], faults=[]),
     MMA,
     replace(
-        MMA, name="subcore-mma-one-core", method=induction(84), parameters=["Cores=1"], faults=[]
+        MMA, name="subcore-mma-one-core", method=induction(89), parameters=["Cores=1"], faults=[]
     ),
     DOT,
     replace(DOT, name="dot-late-c", parameters=["LateC=1"], faults=[]),

@@ -16,6 +16,8 @@ HERE = Path(__file__).resolve().parent
 RTL = HERE.parents[1] / "rtl"
 COUNTS = {"arith": 100, "warp": 150, "sm": 10}
 TIME_LIMIT = 600
+# Its functions run at elaboration, before any switch is set.
+CONSTANT = "warp/tc_skew_pkg.sv"
 
 # The tests that a folder's mutants face, the likeliest to notice first.
 WARP = [["test_warp", "~[long]"], ["test_warp", "[long]"]]
@@ -30,6 +32,7 @@ def choose() -> list[Mutant]:
     chosen = []
     for folder, count in COUNTS.items():
         files = sorted(f"{folder}/{path.name}" for path in (RTL / folder).glob("*.sv"))
+        files = [file for file in files if file != CONSTANT]
         chosen += mutants.sample([m for file in files for m in mutants.find(RTL, file)], count)
     return chosen
 

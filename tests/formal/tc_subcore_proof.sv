@@ -96,18 +96,15 @@ module tc_subcore_proof
   end
 
   // The last steps of mma that are on their way down the pipeline, before they count as done.
-  logic [9:0] in_cores;
-  logic [15:1] occupied;
-  logic [14:1] last;
-  logic [14:1][2:0] owner;
+  localparam int Stages = 10 / Cores + 9;
 
-  assign in_cores = u_subcore.u_mma.gen_core[0].u_core.gen_row[0].gen_column[0].u_dot.valid_q;
-  assign occupied = {in_cores, u_subcore.u_mma.valid_q};
+  logic [Stages:1] last;
+  logic [Stages:1][2:0] owner;
 
-  for (genvar i = 1; i <= 14; i++) begin : gen_stage
+  for (genvar i = 1; i <= Stages; i++) begin : gen_stage
     tc_warp_pkg::step_t step;
     assign step = u_subcore.u_mma.steps_q[i];
-    assign last[i] = occupied[i] && &{step.k, step.element} && (step.upper || Cores == 2);
+    assign last[i] = &{u_subcore.u_mma.valid_q[i], step.k, step.element, step.upper || Cores == 2};
     assign owner[i] = step.d.warp;
   end
 
@@ -116,8 +113,8 @@ module tc_subcore_proof
 
   for (genvar w = 0; w < 2; w++) begin : gen_board
     logic [49:0] next, next_q;
-    logic [14:0] in_flight;
-    logic [ 1:0] counted;
+    logic [Stages:0] in_flight;
+    logic [1:0] counted;
     logic valid_q, starts, starts_q, waits, reading;
 
     assign next = {
@@ -132,7 +129,7 @@ module tc_subcore_proof
 
     always_comb begin
       in_flight[0] = u_subcore.mma_stepping && u_subcore.u_mma.step.d.warp == w;
-      for (int i = 1; i <= 14; i++) in_flight[i] = last[i] && owner[i] == w;
+      for (int i = 1; i <= Stages; i++) in_flight[i] = last[i] && owner[i] == w;
 
       if (rst_ni) begin
         if (starts || u_subcore.u_issue.move_request[w])

@@ -1,7 +1,10 @@
 # The other end of every parameter's range from the sub-core that the backends use.
 tessera_verilate(Vsubcore_small TOP tc_subcore OPTIMIZE -O1 SOURCES ${SHARE_DOTS}
                  PARAMETERS Cores=1 Warps=2 Regs=32 MemRows=2 MaxLoads=2)
-tessera_tests(warp tessera_verify tessera_bench tessera_sim Vsubcore_small)
+# Single rows take a way of their own through loads and stores.
+tessera_verilate(Vsubcore_serial TOP tc_subcore OPTIMIZE -O1 SOURCES ${SHARE_DOTS}
+                 PARAMETERS Warps=2 Regs=32 MemRows=1)
+tessera_tests(warp tessera_verify tessera_bench tessera_sim Vsubcore_small Vsubcore_serial)
 
 foreach(setting Cores=3 Warps=3 Regs=48 MemRows=3)
   string(REGEX REPLACE "=.*" "" parameter ${setting})

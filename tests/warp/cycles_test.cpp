@@ -53,7 +53,7 @@ TEST_CASE("an mma starts every 32 cycles, dependent or not, and one alone takes 
 TEST_CASE("with one core an mma starts every 64 cycles") {
   const auto device = simulate_small_subcore();
   CHECK(mma_interval(*device, Shape::m16n16k16, Format::fp32, GENERATE(false, true)) == 64);
-  CHECK(mma_latency(*device, Shape::m16n16k16, Format::fp32) == 82);
+  CHECK(mma_latency(*device, Shape::m16n16k16, Format::fp32) == 87);
 }
 
 TEST_CASE("a waiting read gets an mma's result in cycle 50") {
@@ -125,11 +125,11 @@ TEST_CASE("memory has the latency and the bandwidth that it is given") {
   CHECK(cycles({27, 128}, 16) - cycles({27, 128}, 8) == 8 * 5);
 }
 
-TEST_CASE("a narrow port pauses for a cycle after each register") {
+TEST_CASE("with one core a port of several rows pauses while each register is written") {
   const auto device = simulate_small_subcore(with_memory({1}));
   const Arrival first{load(a_at(0))};
   CHECK(run(*device, {first, {load(a_at(4))}}).cycles - run(*device, {first}).cycles ==
-        4 * (4 + 1));
+        4 * (4 + 2));
 }
 
 TEST_CASE("the SM shares its memory port fairly") {

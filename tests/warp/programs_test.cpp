@@ -64,6 +64,10 @@ TEST_CASE("random programs match the interpreter with one core") {
   check_random_programs(simulate_small_subcore, 120);
 }
 
+TEST_CASE("random programs match the interpreter a row of memory at a time") {
+  check_random_programs(simulate_serial_subcore, 60);
+}
+
 TEST_CASE("random programs match the interpreter on the SM") {
   check_random_programs(simulate_sm, 12);
 }
