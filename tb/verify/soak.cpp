@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "io/number.hpp"
 #include "model/dot.hpp"
 #include "model/stimulus.hpp"
 #include "sim/devices.hpp"
@@ -18,14 +19,10 @@ constexpr double kSeeds = 1000;
 constexpr std::size_t kDotsPerSeed = 1'000'000;
 constexpr std::size_t kInstructionsPerSeed = 10'000;
 
-std::string hex(std::span<const Half> values) {
+std::string words(std::span<const Half> values) {
   std::string text;
-  for (const Half value : values) text += fmt::format("{:04x} ", value.bits);
+  for (const Half value : values) text += to_hex({Format::fp16, value.bits}) + ' ';
   return text;
-}
-
-std::string hex(Scalar value) {
-  return fmt::format("{:0{}x}", value.bits, 2 * size_of(value.format));
 }
 
 void soak_dots(std::uint64_t seed, SoakReport& report) {
@@ -49,8 +46,8 @@ void soak_dots(std::uint64_t seed, SoakReport& report) {
       const Scalar expected = dot(arch, a, b, c, d);
       if (results[i] == expected) continue;
       report.failure =
-          fmt::format("the RTL gave {} for this vector:\n# arch: {}\n{}{}{} {}", hex(results[i]),
-                      name(arch), hex(a), hex(b), hex(c), hex(expected));
+          fmt::format("the RTL gave {} for this vector:\n# arch: {}\n{}{}{} {}", to_hex(results[i]),
+                      name(arch), words(a), words(b), to_hex(c), to_hex(expected));
       return;
     }
     report.dots += kBatch;
