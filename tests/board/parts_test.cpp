@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 
+#include "board/accelerator.hpp"
 #include "board/frame.hpp"
 #include "model/stimulus.hpp"
 #include "sim/simulation.hpp"
@@ -126,6 +127,30 @@ TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by b
   CHECK(writes - written <= 1);
   CHECK(written > 900);
   CHECK(read > 900);
+}
+
+TEST_CASE("a register refuses a write without all four strobes, and keeps its word") {
+  constexpr unsigned kSlaveError = 2;
+  Parts axi;
+  axi->awaddr_i = axi->araddr_i = 1U << 19 | board_map::kToken;
+  axi->bready_i = axi->rready_i = 1;
+  const auto transact = [&](CData& valid, const CData& ready, const CData& answered) {
+    valid = 1;
+    axi.settle();
+    axi.wait("the slave to take it", 20, [&] { return ready != 0; });
+    axi.tick();
+    valid = axi->wvalid_i = 0;
+    axi.wait("its answer", 20, [&] { return answered != 0; });
+  };
+  for (unsigned strobes = 0; strobes < 16; ++strobes) {
+    axi->wvalid_i = 1;
+    axi->wstrb_i = strobes;
+    axi->wdata_i = 0xffffffff;
+    transact(axi->awvalid_i, axi->awready_o, axi->bvalid_o);
+    CHECK(axi->bresp_o == (strobes == 15 ? 0 : kSlaveError));
+    transact(axi->arvalid_i, axi->arready_o, axi->rvalid_o);
+    CHECK(axi->rdata_o == (strobes == 15 ? 0xffffffff : 0));
+  }
 }
 
 }  // namespace

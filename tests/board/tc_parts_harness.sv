@@ -1,5 +1,6 @@
 // What the whole board cannot show: the AXI slave with a master that stalls and writes single
-// bytes, and the UART at a real bit length. The UART sends back what it receives.
+// bytes, and the UART at a real bit length. The UART sends back what it receives. A small RAM has
+// the lower half of the addresses, and the registers the upper.
 
 module tc_parts_harness (
     input  logic        clk_i,
@@ -27,21 +28,24 @@ module tc_parts_harness (
     output logic        tx_o
 );
 
-  logic request, unused_ready;
+  logic request, upper, refused, unused_ready;
+  logic [1:0] refused_q;
   logic [2:0] request_q;
   tc_board_pkg::access_t access;
-  logic [31:0] data;
+  logic [31:0] data, register;
   tc_pkg::row_t unused_row;
 
   always_ff @(posedge clk_i) request_q <= rst_ni ? {request_q[1:0], request} : '0;
+  always_ff @(posedge clk_i) refused_q <= {refused_q[0], refused};
+  assign upper = access.addr[19];
 
   tc_axil_slave u_slave (
       .*,
       .request_o(request),
       .access_o(access),
       .done_i(request_q[2]),
-      .error_i(1'b0),
-      .data_i(data)
+      .error_i(upper && refused_q[1]),
+      .data_i(upper ? register : data)
   );
 
   tc_row_ram #(
@@ -49,13 +53,39 @@ module tc_parts_harness (
   ) u_ram (
       .clk_i,
       .running_i(1'b0),
-      .host_request_i(request),
+      .host_request_i(request && !upper),
       .host_access_i(access),
       .host_data_o(data),
       .core_addr_i('0),
       .core_write_i(1'b0),
       .core_data_i('0),
       .core_data_o(unused_row)
+  );
+
+  tc_board_pkg::access_t register_access;
+
+  always_comb begin
+    register_access = access;
+    register_access.addr[19] = 1'b0;
+  end
+
+  tc_registers u_registers (
+      .clk_i,
+      .rst_ni,
+      .request_i(request && upper),
+      .access_i(register_access),
+      .data_o(register),
+      .refused_o(refused),
+      .start_o(),
+      .ranges_o(),
+      .running_o(),
+      .failed_o(),
+      .finished_i(1'b1),
+      .activity_i(tc_pkg::StallIdle),
+      .fault_valid_i(1'b0),
+      .fault_warp_i('0),
+      .fault_i(tc_pkg::FaultNone),
+      .bad_address_i(1'b0)
   );
 
   tc_uart_rx #(.ClocksPerBit(20)) u_rx (.*);
