@@ -8,7 +8,7 @@ export BUILD JOBS
 MAKEFLAGS += --no-print-directory
 
 GENERATOR := $(if $(shell command -v ninja),-G Ninja)
-VERBS := $(sort $(shell grep -oE '^[a-z-]+:' Makefile | tr -d :))
+VERBS := $(sort $(shell grep -oE '^[a-z0-9-]+:' Makefile | tr -d :))
 .PHONY: $(VERBS)
 
 # $(call configure,OPTIONS) and $(call build,TARGETS)
@@ -51,6 +51,9 @@ fpga: ## build the ULX3S 85F bitstream
 
 fpga-load: ## load that bitstream with openFPGALoader
 	@scripts/fpga/load.sh
+
+fpga-netlist: ## simulate the synthesised board, cell by cell
+	@scripts/fpga/ulx3s_netlist.sh
 
 formal: ## prove the dot unit and the control blocks
 	@scripts/formal/run.sh
@@ -100,3 +103,6 @@ tests: configure-tests
 rtl-tests: override CMAKE_FLAGS += -DTESSERA_TRACE_DEPTH=1
 rtl-tests: configure-tests
 	@$(call build,test_arith test_warp test_board)
+
+ulx3s-tests: configure-tests
+	@$(call build,test_ulx3s)

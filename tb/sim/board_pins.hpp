@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "device/options.hpp"
+#include "sim/uart_line.hpp"
 
 namespace tessera {
 
@@ -33,13 +33,8 @@ class BoardPins {
  private:
   struct Model;
 
-  void drive();
-  void sample(std::vector<std::uint8_t>& received);
-
   std::unique_ptr<Model> model_;
-  std::deque<bool> levels_;  ///< of the receive pin, one for each coming cycle
-  unsigned byte_cycle_ = 0;  ///< since a start bit on the transmit pin; 0 between bytes
-  std::uint8_t byte_ = 0;
+  UartLine line_;
   unsigned idle_cycles_ = 0;
 };
 

@@ -1,7 +1,7 @@
 // The ULX3S 85F: a PLL and a reset around tc_board. This is the only file with a vendor's cell.
 
 module tc_ulx3s #(
-    parameter int Divider = 10,  // the clock is 600 MHz over this
+    parameter int Divider = 8,  // the clock is 600 MHz over this
     parameter int Cores   = 1
 ) (
     input  logic       clk_25mhz_i,
@@ -52,11 +52,13 @@ module tc_ulx3s #(
   // initial values come with the bitstream.
   logic [ 1:0] ready_q = '0;
   logic [16:0] settled_q = '0;
+  logic [ 1:0] reset_q = '1;  // two stages, to carry it from the button to the middle of the chip
 
   always_ff @(posedge clk) begin
     ready_q <= {ready_q[0], locked && button_ni};
     if (!ready_q[1]) settled_q <= '0;
     else if (!settled_q[16]) settled_q <= settled_q + 1;
+    reset_q <= {reset_q[0], !settled_q[16]};
   end
 
   tc_board #(
@@ -64,7 +66,7 @@ module tc_ulx3s #(
       .Cores  (Cores)
   ) u_board (
       .clk_i (clk),
-      .rst_ni(settled_q[16]),
+      .rst_ni(!reset_q[1]),
       .uart_rx_i,
       .uart_tx_o,
       .led_o
