@@ -4,29 +4,35 @@ package tc_narrow_pkg;
   // Rounds to nearest even and keeps the sign of a zero. Every NaN gives 7fff.
   function automatic logic [15:0] narrow(logic [31:0] value);
     logic [7:0] exponent;
-    logic upper, lower, normal, huge, nan, round_up;
-    logic [3:0] distance;
-    logic [11:0] kept, lost;  // `kept` is the leading bit, FP16's fraction and a guard bit
-    logic [14:0] rounded;
+    logic huge, nan, normal, halved, tiny, sticky, round_up;
+    logic [ 9:0] shifted;
+    logic [15:0] kept;  // FP16's exponent, its fraction and a guard bit
 
-    // FP16's exponent fields 0 to 15 are FP32's 112 to 127, and 16 to 31 are 128 to 143.
+    // FP16's exponent fields 1 to 30 are FP32's 113 to 142. Below 96, all rounds to zero.
     exponent = value[30:23];
-    lower = exponent[7:4] == 4'h7;
-    upper = exponent[7:4] == 4'h8;
-    huge = exponent[7] & (~upper | (&exponent[3:0]));
-    nan = (&exponent) & (value[22:0] != '0);
-    normal = exponent[7] | (lower & (exponent[3:0] != '0));
+    huge = exponent[7] & (exponent[6:4] != '0 | &exponent[3:0]);
+    nan = &exponent & (value[22:0] != '0);
+    halved = exponent == 8'd112;
+    normal = exponent[7:4] inside {4'h7, 4'h8} & ~halved & ~huge;
+    tiny = exponent[7:4] == 4'h6;
 
-    // A subnormal moves right by 113 - exponent. From 12 on, it rounds to zero.
-    if (normal) distance = 4'd0;
-    else if (lower) distance = 4'd1;
-    else if (exponent[7:4] == 4'h6 && exponent[3:2] != '0) distance = 4'd1 - exponent[3:0];
-    else distance = 4'd15;
-    {kept, lost} = {1'b1, value[22:12], 12'b0} >> distance;
+    // A subnormal moves right by 113 - exponent. From 96 to 111 that is 2 more than the exponent's
+    // low bits inverted, so the shift waits for no subtraction.
+    shifted = {1'b1, value[22:14]};
+    sticky = value[11:0] != '0 | ~normal & value[12] | tiny & value[13];
+    for (int s = 3; s >= 0; s--) begin
+      if (!exponent[s]) begin
+        sticky |= tiny & (10'(shifted << (10 - (1 << s))) != '0);
+        shifted >>= 1 << s;
+      end
+    end
 
-    round_up = kept[0] & (kept[1] | (lost != '0) | (value[11:0] != '0));
-    rounded = {{exponent[7], exponent[3:0]} & {5{kept[11]}}, kept[10:1]} + 15'(round_up);
-    return nan ? 16'h7fff : {value[31], huge ? 15'h7c00 : rounded};
+    kept = {{5{huge}}, {10{nan}}, 1'b0};
+    kept |= {16{normal}} & {exponent[7], exponent[3:0], value[22:12]};
+    kept |= {16{halved}} & 16'({1'b1, value[22:13]});
+    kept |= {16{tiny}} & 16'(shifted);
+    round_up = kept[0] & (kept[1] | sticky);
+    return {value[31] & ~nan, kept[15:1] + 15'(round_up)};
   endfunction
 
 endpackage

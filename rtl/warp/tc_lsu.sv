@@ -41,17 +41,19 @@ module tc_lsu
   access_t access_q;
   logic active_q, second_q;
   logic [2:0] transfer_q;
+  index_t index_q;  // the register that a store reads next
 
   // What the read of the last cycle was for.
   logic [1:0] take_q;
   logic [1:0] upper_q;
 
   logic port_free, port_empty, loads_full, loads_empty;
-  logic split, twice, data_due, steps, advances, finishes;
+  logic split, twice, again, data_due, steps, advances, finishes;
 
   // A transfer takes two reads if the port is half as wide, or if it is split over two registers.
   assign split = access_q.span.swizzle == Fp32Direct;
   assign twice = access_q.store && (split || Cores == 1);
+  assign again = split && second_q && !transfer_q[0];  // the same two, for their upper halves
   assign data_due = take_q[1];
   assign steps = active_q && port_free && !data_due && (access_q.store ? may_read_i : !loads_full);
   assign advances = steps && (second_q || !twice);
@@ -71,22 +73,22 @@ module tc_lsu
   always_ff @(posedge clk_i) begin
     upper_q <= split ? {2{transfer_q[0]}} : 2'b10;
     if (!active_q) begin
-      access_q   <= access_i;
+      access_q <= access_i;
+      index_q <= access_i.span.first.index;
       transfer_q <= '0;
-      second_q   <= 1'b0;
+      second_q <= 1'b0;
     end else if (steps) begin
+      if (again) index_q <= index_q - 1'b1;
+      else if (split || advances) index_q <= index_q + 1'b1;
       transfer_q <= transfer_q + 3'(advances);
       second_q   <= !advances;
     end
   end
 
-  logic [2:0] offset;
-  assign offset = split ? {transfer_q[2:1], second_q} : transfer_q;
-
   assign read_o = '{
           valid: active_q && access_q.store,
           upper: split ? transfer_q[0] : second_q,
-          addr: {access_q.span.first.warp, access_q.span.first.index + index_t'(offset)}
+          addr: {access_q.span.first.warp, index_q}
       };
   assign store_read_o = data_due && !active_q;
   assign ready_o = !active_q;

@@ -69,6 +69,9 @@ module tc_sequencer
           d: {mma_q.warp, mma_q.d}
       };
 
+  // The read port's address has far to go, and the other units' turn at the port hangs on `valid`. So
+  // each read is worked out a cycle ahead.
+  //
   // Two cores' buffers are single, so an entry is refilled between its last use for one half of k and
   // its first for the next. Wide entry 3 and narrow entry 1 are the last in use, whatever the shape.
   localparam logic [1:0] Wide = 2'b10, Narrow = 2'b01;
@@ -76,10 +79,10 @@ module tc_sequencer
   logic wide, narrow, k_half;
   logic [1:0] entry;
 
-  assign k_half = slot[4];
+  assign k_half = next_slot[4];
 
   always_comb begin
-    unique case (slot[3:0])
+    unique case (next_slot[3:0])
       0: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd0} : '0;
       1: {wide, narrow, entry} = mma_q.oblong ? {Wide, 2'd1} : {Narrow, 2'd0};
       2: {wide, narrow, entry} = mma_q.oblong ? {Narrow, 2'd1} : {Wide, 2'd2};
@@ -89,22 +92,10 @@ module tc_sequencer
     endcase
   end
 
-  // The other units' turn at the read port hangs on this, so it is worked out a cycle ahead.
-  logic reading_q;
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) reading_q <= 1'b0;
-    else if (ready_o) reading_q <= start_i;
-    else begin
-      reading_q <= next_slot[3:0] < 4'(FactorReads) ||
-          (next_slot < 5'(FactorReads + 8) && !mma_q.chained);
-    end
-  end
-
   logic [2:0] element, offset;
   index_t first;
 
-  assign element = 3'(slot - 5'(FactorReads));
+  assign element = 3'(next_slot - 5'(FactorReads));
 
   always_comb begin
     if (wide) begin
@@ -119,18 +110,33 @@ module tc_sequencer
     end
   end
 
+  logic reading_q, wide_q, narrow_q;
+  logic [1:0] entry_q;
+  index_t index_q;
+
+  // Slot 0 of a new mma reads its first wide register, which only an oblong one keeps.
+  always_ff @(posedge clk_i) begin
+    if (ready_o) begin
+      reading_q <= start_i;
+      {wide_q, narrow_q, entry_q} <= {start_i && mma_i.oblong, 3'b0};
+      index_q <= mma_i.wide;
+    end else begin
+      reading_q <= next_slot[3:0] < 4'(FactorReads) ||
+          (next_slot < 5'(FactorReads + 8) && !mma_q.chained);
+      {wide_q, narrow_q, entry_q} <= {wide, narrow, entry};
+      index_q <= first + index_t'(offset);
+    end
+    if (!rst_ni) reading_q <= 1'b0;
+  end
+
   assign capture_o = '{
-          wide: wide && step_valid_o,
-          narrow: narrow && step_valid_o,
-          entry: entry,
-          k_half: k_half,
+          wide: wide_q,
+          narrow: narrow_q,
+          entry: entry_q,
+          k_half: slot[4],
           upper: upper
       };
-  assign read_o = '{
-          valid: reading_q,
-          upper: upper,
-          addr: {mma_q.warp, first + index_t'(offset)}
-      };
+  assign read_o = '{valid: reading_q, upper: upper, addr: {mma_q.warp, index_q}};
   assign last_read_o = cycle_q == Bits'((16 + FactorReads) * Beats - 1) && step_valid_o;
 
 endmodule
