@@ -18,11 +18,26 @@ rm -f "$name".{bit,config,json,planned.json,report.json}
 scripts/fpga/ulx3s_synth.sh "$name" "$mhz" "$cores"
 python3 scripts/fpga/ulx3s_floorplan.py "$name.json" "$name.planned.json"
 
+# Shortens nextpnr's log to its stages and its complaints.
+show_progress() {
+  local line arcs='^Info: +[0-9]*[02468]0000 \|.*\| +([0-9]+)\|'
+  while IFS= read -r line; do
+    case $line in
+      *"annealing placer for refinement"*) echo "  refining the placement" ;;
+      Warning:* | ERROR:*) echo "$line" >&2 ;;
+      *) if [[ $line =~ $arcs ]]; then echo "  routing: ${BASH_REMATCH[1]} connections to go"; fi ;;
+    esac
+  done
+}
+
 # nextpnr works the clock out from the PLL's settings, and fails on a miss or an unplaced pin. Its
 # default placer needs a third more wire than the static one.
+scripts/setup.sh fpga
 echo "Placing and routing, which takes a while (log: $name.nextpnr.log)"
-run_nextpnr "$name.nextpnr.log" --json "$name.planned.json" --lpf rtl/board/ulx3s/ulx3s.lpf \
-  --placer static --seed "$seed" --report "$name.report.json" --textcfg "$name.config"
+yowasp-nextpnr-ecp5 "${ecp5_device[@]}" -l "$name.nextpnr.log" --placer static --seed "$seed" \
+  --json "$name.planned.json" --lpf rtl/board/ulx3s/ulx3s.lpf \
+  --report "$name.report.json" --textcfg "$name.config" 2>&1 | show_progress ||
+  fail "nextpnr failed; see $name.nextpnr.log. If it missed timing, try another SEED or a lower MHZ"
 python3 scripts/fpga/ulx3s_report.py "$name.report.json" "$mhz" "$cores"
 
 yowasp-ecppack --compress "$name.config" "$name.bit.part"

@@ -35,7 +35,7 @@ void start(DirectHost& host, unsigned warp, const std::vector<Instruction>& inst
 TEST_CASE("the registers describe the design, and refuse what they cannot do") {
   DirectHost host;
   CHECK(host.read(kId, 15) == Words{kIdValue, kVersionValue, 0x00400201, kScratchpadBytes,
-                                    kProgramSize, 60'000'000, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+                                    kProgramSize, 75'000'000, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   for (const std::uint32_t hole : {0x3cU, kRanges + 8, kProgram - 4, kProgram + 16 * kProgramSize,
                                    kScratchpad - 4, kScratchpad + kScratchpadBytes}) {
     CAPTURE(hole);

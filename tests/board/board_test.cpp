@@ -65,7 +65,7 @@ TEST_CASE("a GEMM from the scratchpad runs at the core's rate, and sends a tile 
   CHECK(counters.busy == 64 * 32 * 1024 / 64);
   CHECK(counters.busy * 100 >= counters.cycles * 97);
   CHECK(board->link().bytes < 64 * 1024);  // A alone is twice that, but its tiles are all alike
-  CHECK(board->clock_hz() == 60'000'000);
+  CHECK(board->clock_hz() == 75'000'000);
 }
 
 // The host pages through no more than the ID says, so a smaller ID makes small work take many
