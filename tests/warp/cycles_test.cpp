@@ -74,6 +74,15 @@ TEST_CASE("an mma takes the read port in cycles 2 to 14 and 18 to 22, and no oth
   }
 }
 
+TEST_CASE("a load into a factor starts two cycles after the mma's last read") {
+  for (const auto& device :
+       {simulate_subcore(with_memory({100})), simulate_small_subcore(with_memory({100}))}) {
+    const unsigned last_read = device->geometry().cores == 2 ? 22 : 43;
+    const Arrival unhindered{load(a_at(0)), kAllLanes, last_read + 1};
+    CHECK(run(*device, {{kMma}, {load(a_at(0))}}).cycles == run(*device, {unhindered}).cycles);
+  }
+}
+
 TEST_CASE("other instructions run under an mma at no cost") {
   const Instruction other =
       GENERATE(load(a_at(32)), store(a_at(0)), store(sum_at(8)), Instruction::fill(a_at(32), 0),
