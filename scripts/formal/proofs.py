@@ -97,6 +97,7 @@ MMA = Proof(
 PROOFS = [
     SUBCORE,
     replace(SUBCORE, name="subcore-one-core", parameters=["Cores=1"], faults=[]),
+    replace(SUBCORE, name="subcore-board", parameters=["Cores=1", "MemRows=1"], faults=[]),
     MMA,
     replace(
         MMA, name="subcore-mma-one-core", method=induction(89), parameters=["Cores=1"], faults=[]

@@ -3,7 +3,8 @@
 module tc_subcore_proof
   import tc_pkg::*;
 #(
-    parameter int Cores = 2
+    parameter int Cores   = 2,
+    parameter int MemRows = 8
 ) (
     input logic               clk_i,
     input logic               reset_i,
@@ -18,14 +19,14 @@ module tc_subcore_proof
   logic started_q = 1'b0;
   logic rst_ni, request, write, answer, answer_taken;
   logic [1:0] ready, released;
-  logic [4:0] owed_q;
+  logic [7:0] owed_q;
 
   assign rst_ni = started_q && !reset_i;
   assign answer = answer_i && owed_q != 0;
 
   always_ff @(posedge clk_i) begin
     started_q <= 1'b1;
-    owed_q <= owed_q + 5'(request && mem_req_ready_i && !write) - 5'(answer && answer_taken);
+    owed_q <= owed_q + 8'(request && mem_req_ready_i && !write) - 8'(answer && answer_taken);
     if (!rst_ni) owed_q <= '0;
   end
 
@@ -34,6 +35,7 @@ module tc_subcore_proof
       .Cores(Cores),
       .Warps(2),
       .Regs(16),
+      .MemRows(MemRows),
       .MaxLoads(2)
   ) u_subcore (
       .clk_i,
