@@ -82,13 +82,19 @@ Counters Accelerator::run(const Batch& batch) {
   return state.counters;
 }
 
+void Accelerator::expect_no_reset() { check_token(link_.read(board_map::kToken, 1).front()); }
+
+void Accelerator::check_token(std::uint32_t found) const {
+  if (found != token_) {
+    throw Error(fmt::format("{}: the board was reset while in use", link_.port()));
+  }
+}
+
 // The board's own cycle counter is the watchdog, so a slow simulation cannot trip it.
 Accelerator::State Accelerator::wait_until_idle() {
   for (std::uint64_t cycles = 0;;) {
     const Words words = link_.read(board_map::kToken, 8);
-    if (words[0] != token_) {
-      throw Error(fmt::format("{}: the board was reset while in use", link_.port()));
-    }
+    check_token(words[0]);
     const State state{words[1], {words[2], words[3], words[4], words[5], words[6], words[7]}};
     if ((state.status & board_map::kRunning) == 0) return state;
     if (state.counters.cycles <= cycles ||

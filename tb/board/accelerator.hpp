@@ -49,6 +49,10 @@ class Accelerator {
   /// it was opened, and if it refuses an instruction.
   Counters run(const Batch& batch);
 
+  /// Throws if the board was reset since it was opened. Loading the bitstream again empties the
+  /// scratchpad, so a download counts only once this has passed.
+  void expect_no_reset();
+
  private:
   struct State {
     std::uint32_t status;
@@ -56,6 +60,7 @@ class Accelerator {
   };
 
   void identify();
+  void check_token(std::uint32_t found) const;
   State wait_until_idle();
 
   Link link_;

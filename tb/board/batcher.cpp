@@ -94,9 +94,13 @@ void Batcher::add(unsigned warp, const Arrival& whole) {
 void Batcher::flush() {
   if (queued_ == 0) return;
   counters_ += accelerator_.run(batch_);
+  std::vector<std::vector<std::byte>> fetched;
+  fetched.reserve(results_.size());
   for (const Result& result : results_) {
-    result.deliver(accelerator_.download(result.offset, result.size));
+    fetched.push_back(accelerator_.download(result.offset, result.size));
   }
+  if (!fetched.empty()) accelerator_.expect_no_reset();
+  for (std::size_t i = 0; i < results_.size(); ++i) results_[i].deliver(fetched[i]);
   for (auto& instructions : batch_) instructions.clear();
   queued_ = 0;
   results_.clear();

@@ -2,6 +2,7 @@
 #include "board/board.hpp"
 
 #include <atomic>
+#include <memory>
 #include <utility>
 
 #include "board/accelerator.hpp"
@@ -138,6 +139,19 @@ TEST_CASE("a reset in the middle of work is an error") {
     const Bytes reply = converse(pins, request);
     if (words_of(request).at(1) == board_map::kStart) pins.reset();
     return reply;
+  });
+  CHECK_THROWS_WITH(check_gemm(*open_board(device.port()), 1, 1, 1, Format::fp16),
+                    ContainsSubstring("the board was reset while in use"));
+}
+
+TEST_CASE("a board that is loaded anew while results are fetched is an error") {
+  auto pins = std::make_unique<BoardPins>();
+  bool started = false;
+  const ScriptedDevice device([&](const Bytes& request) {
+    const std::uint32_t address = words_of(request).at(1);
+    started |= address == board_map::kStart;
+    if (started && address >= board_map::kScratchpad) pins = std::make_unique<BoardPins>();
+    return converse(*pins, request);
   });
   CHECK_THROWS_WITH(check_gemm(*open_board(device.port()), 1, 1, 1, Format::fp16),
                     ContainsSubstring("the board was reset while in use"));
