@@ -5,7 +5,8 @@ set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 build=${BUILD:-build}
-export PATH="${TESSERA_TOOLS:-$PWD/.tools}/bin:$PATH"
+# The crop fits Debian's GTKWave. That of conda-forge, in .tools/, has lower bars.
+export TESSERA_INSTALLER=apt TESSERA_TOOLS=$build/waves/tools
 
 if [[ ${1:-} != --on-display ]]; then
   scripts/setup.sh waves screenshots
