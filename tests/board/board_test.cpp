@@ -2,7 +2,6 @@
 #include "board/board.hpp"
 
 #include <atomic>
-#include <memory>
 #include <utility>
 
 #include "board/accelerator.hpp"
@@ -145,12 +144,14 @@ TEST_CASE("a reset in the middle of work is an error") {
 }
 
 TEST_CASE("a board that is loaded anew while results are fetched is an error") {
-  auto pins = std::make_unique<BoardPins>();
+  BoardPins first;
+  BoardPins reloaded;
+  BoardPins* pins = &first;
   bool started = false;
   const ScriptedDevice device([&](const Bytes& request) {
     const std::uint32_t address = words_of(request).at(1);
     started |= address == board_map::kStart;
-    if (started && address >= board_map::kScratchpad) pins = std::make_unique<BoardPins>();
+    if (started && address >= board_map::kScratchpad) pins = &reloaded;
     return converse(*pins, request);
   });
   CHECK_THROWS_WITH(check_gemm(*open_board(device.port()), 1, 1, 1, Format::fp16),
