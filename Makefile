@@ -16,8 +16,8 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(G
   --log-level=WARNING $(1) $(CMAKE_FLAGS) >/dev/null
 build = cmake --build $(BUILD) -j $(JOBS) --target $(1)
 
-all: configure ## build build/tessera and build/tessera-cc
-	@$(call build,tessera tessera-cc)
+all: configure ## build build/tessera, build/tessera-cc and the C++ library
+	@$(call build,tessera tessera-cc tessera_shared)
 
 sim: cli ## check the RTL against recorded V100 results and the model
 	@$(BUILD)/tessera verify
@@ -37,8 +37,17 @@ bench: cli ## cycle figures, simulator and model speed, and build/roofline.svg
 	@scripts/setup.sh bench
 	@$(BUILD)/tessera bench --roofline $(BUILD)/roofline.svg
 
-waves: cli ## record short traces and open GTKWave (VIEW=dot, wmma, gemm or board)
+waves: cli ## record short traces and open GTKWave (VIEW=dot, wmma, gemm, axi or board)
 	@scripts/waves/open.sh $(VIEW)
+
+verilog: ## write tc_dot, tc_core and tc_gemm as Verilog-2005
+	@scripts/verilog/convert.sh
+
+soc-sim: cli ## run the GEMM engine in a simulated RISC-V SoC
+	@scripts/soc/sim.sh
+
+fpga-soc: cli ## build that SoC for the ULX3S 85F
+	@scripts/soc/ulx3s.sh
 
 synth: ## cell counts on ECP5 and Xilinx 7-series
 	@scripts/fpga/synth.sh
@@ -58,10 +67,10 @@ fpga-netlist: ## simulate the synthesised board, cell by cell
 formal: ## prove the dot unit and the control blocks
 	@scripts/formal/run.sh
 
-coverage: ## line, branch, toggle and functional coverage of the RTL
+coverage: ## line, branch, toggle and functional coverage of the RTL (RTL=folder for one)
 	@scripts/coverage/run.sh
 
-mutate: ## plant faults in the RTL and see that the tests find them
+mutate: ## plant faults in the RTL and see that the tests find them (RTL=folder for one)
 	@scripts/mutate/run.sh
 
 soak: cli ## a long random run against the model (SHARD=i/n runs one part)
@@ -83,7 +92,7 @@ clean: ## remove what was built, and keep the installed tools
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 # Internal steps.
 configure:
@@ -100,9 +109,10 @@ configure-tests:
 tests: configure-tests
 	@$(call build,all)
 
+RTL_TESTS ?= test_arith test_warp test_board $(if $(wildcard tests/gemm),test_gemm)
 rtl-tests: override CMAKE_FLAGS += -DTESSERA_TRACE_DEPTH=1
 rtl-tests: configure-tests
-	@$(call build,test_arith test_warp test_board)
+	@$(call build,$(RTL_TESTS))
 
 ulx3s-tests: configure-tests
 	@$(call build,test_ulx3s)
