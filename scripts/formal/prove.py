@@ -1,4 +1,4 @@
-"""Runs the proofs that proofs.py lists. Yosys turns each goal into a circuit, and ABC decides it.
+"""Runs the proofs of every proofs_*.py. Yosys turns each goal into a circuit, and ABC decides it.
 
 Every proof must hold, reach its covers, and fail once a fault is planted in a copy of the RTL.
 """
@@ -11,10 +11,14 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
-from proofs import PROOFS, Fault, Method, Proof
+from proof import Fault, Method, Proof
 
+LISTS = sorted(Path(__file__).parent.glob("proofs_*.py"))
+PROOFS: list[Proof] = [proof for file in LISTS for proof in import_module(file.stem).PROOFS]
+HARNESSES = sorted(Path("tests/formal").glob("*.sv"))
 OUT = Path(os.environ.get("BUILD", "build")) / "formal"
 TIME_LIMIT = 1800  # seconds, for one run of a tool
 SEARCH = Method("fold; scleanup; bmc3 -F 100", "No output asserted")  # for covers and faults
@@ -44,8 +48,8 @@ def select(patterns: str) -> str:
 def make_circuits(proof: Proof, rtl: Path, goals: dict[Path, str]) -> None:
     """Writes, for each group of assertions or covers, the circuit that checks just those."""
     script = [
-        f"read_slang -j 1 --no-synthesis-define -I {rtl} -F {rtl}/files.f -F tests/formal/files.f"
-        + f" --top {proof.top}"
+        f"read_slang -j 1 --no-synthesis-define -I {rtl} -F {rtl}/files.f --top {proof.top}"
+        + "".join(f" {file}" for file in HARNESSES)
         + "".join(f" -G {parameter}" for parameter in proof.parameters),
         "async2sync; chformal -lower; opt_clean",
         *(f"select -assert-any {cut}; cutpoint {cut}" for cut in proof.cuts),
