@@ -1,6 +1,7 @@
 """Sums Verilator's coverage files, and fails if a line, a branch or a named bin was never reached.
 
 A point counts as reached if any instance of its module, with any parameters, reached it.
+Usage: report.py COUNTS FOLDER... Each folder of rtl/ may have a FOLDER.toml of exclusions here.
 """
 
 import sys
@@ -50,8 +51,11 @@ def read_counts(folder: Path) -> Counter[Point]:
 
 
 def main() -> int:
-    counts = read_counts(Path(sys.argv[1]))
-    listed = tomli.loads((HERE / "exclusions.toml").read_text()).get("exclusion", [])
+    folders = sys.argv[2:]
+    everything = read_counts(Path(sys.argv[1]))
+    counts = {p: count for p, count in everything.items() if p.file.split("/")[0] in folders}
+    lists = [path for path in HERE.glob("*.toml") if path.stem in folders]
+    listed = [entry for path in lists for entry in tomli.loads(path.read_text())["exclusion"]]
     reasons = {(entry["file"], entry["line"]): entry["reason"] for entry in listed}
     unused = set(reasons)
     failures = 0
@@ -59,7 +63,7 @@ def main() -> int:
         points = [point for point in counts if point.kind == kind]
         missed = sorted(point for point in points if counts[point] == 0)
         print(f"{title}: {len(points) - len(missed)} of {len(points)}")
-        failures += not points
+        failures += not any(point.kind == kind for point in everything)
         if kind == "v_toggle":
             signals = Counter(f"{p.file}: {p.label.split('[')[0].split(':')[0]}" for p in missed)
             text = "".join(f"{signal}: {bits} bits\n" for signal, bits in sorted(signals.items()))
@@ -74,7 +78,10 @@ def main() -> int:
             note = f"excluded: {reasons[place]}" if place in reasons else f"MISSED: {place[1]}"
             print(f"  rtl/{point.file}:{point.line} ({point.label.split('@')[0]}) {note}")
     unmeasured = {
-        str(path.relative_to(RTL)) for path in RTL.glob("*/*.sv") if "_pkg" not in path.name
+        str(path.relative_to(RTL))
+        for folder in folders
+        for path in (RTL / folder).rglob("*.sv")
+        if not path.stem.endswith("_pkg") and path.parent.name != "ulx3s"
     }
     for file in sorted(unmeasured - {point.file for point in counts}):
         failures += 1

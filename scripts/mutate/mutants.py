@@ -2,6 +2,7 @@
 
 Each planted fault replaces an expression with `(id == N ? wrong : right)`, where `id` comes from
 $TESSERA_MUTANT. So one build holds every mutant, and with no mutant chosen it is the real design.
+A constant cannot wait for a switch: its fault is planted alone, for a build of its own.
 """
 
 import hashlib
@@ -18,6 +19,8 @@ SWITCH_PACKAGE = """package tc_mutant_pkg;
   int id = $c32("std::atoi(std::getenv(\\"TESSERA_MUTANT\\"))");
 endpackage
 """
+
+EACH_FILE = 2
 
 SWAPS = {
     "LogicalAndExpression": "||",
@@ -56,6 +59,7 @@ class Mutant:
     end: int
     wrong: str
     name: str  # stays the same when other lines of the file change
+    switched: bool
 
 
 def _run_time_parts(node: Any) -> list[Any]:
@@ -94,6 +98,17 @@ def _walk(node: Any, logic: str, in_logic: bool = False) -> Iterator[Any]:
         yield from _walk(child, logic, in_logic)
 
 
+def _walk_constants(node: Any) -> Iterator[Any]:
+    """Every expression but widths and the bounds of loops."""
+    kind = node.kind.name
+    if kind == "VariableDimension":
+        return
+    yield node
+    for child in [node.statement] if kind == "ForLoopStatement" else node:
+        if isinstance(child, SyntaxNode):
+            yield from _walk_constants(child)
+
+
 def _wrong_versions(node: Any, source: str) -> list[str]:
     def text(part: Any) -> str:
         return source[part.sourceRange.start.offset : part.sourceRange.end.offset]
@@ -115,20 +130,22 @@ def _wrong_versions(node: Any, source: str) -> list[str]:
     return []
 
 
-def find(rtl: Path, file: str) -> list[Mutant]:
+def find(rtl: Path, file: str, switched: bool) -> list[Mutant]:
+    """The mutants of a file's logic or, if not `switched`, of its constants too."""
     source = (rtl / file).read_text()
     # Assertions and cover points are macros. Blanking them keeps every offset.
     logic = _without_macros(source)
     tree = SyntaxTree.fromText(logic)
     found = []
     seen: Counter[str] = Counter()
-    for node in _walk(tree.root, logic):
+    for node in _walk(tree.root, logic) if switched else _walk_constants(tree.root):
         start, end = node.sourceRange.start.offset, node.sourceRange.end.offset
         for wrong in _wrong_versions(node, source):
             name = " ".join(f"{file}: {source[start:end]} -> {wrong}".split())
             seen[name] += 1
             name += f" #{seen[name]}" if seen[name] > 1 else ""
-            found.append(Mutant(file, source.count("\n", 0, start) + 1, start, end, wrong, name))
+            line = source.count("\n", 0, start) + 1
+            found.append(Mutant(file, line, start, end, wrong, name, switched))
     return found
 
 
@@ -144,9 +161,19 @@ def _without_macros(source: str) -> str:
 
 
 def sample(mutants: list[Mutant], count: int) -> list[Mutant]:
-    """Those whose names hash lowest: a choice that nobody makes, and that edits barely move."""
-    chosen = sorted(mutants, key=lambda m: hashlib.sha256(m.name.encode()).digest())[:count]
-    return sorted(chosen, key=lambda m: (m.file, m.start, -m.end))
+    """Those whose names hash lowest: a choice that nobody makes, and that edits barely move.
+
+    Every file gets EACH_FILE, even if that makes more than `count`.
+    """
+    ranked = sorted(mutants, key=lambda m: hashlib.sha256(m.name.encode()).digest())
+    chosen = set(ranked[:count])
+    for file in {mutant.file for mutant in mutants}:
+        chosen.update([mutant for mutant in ranked if mutant.file == file][:EACH_FILE])
+    return sorted(chosen, key=lambda m: (m.file, m.start, -m.end, m.name))
+
+
+def plant_alone(source: str, mutant: Mutant) -> str:
+    return f"{source[: mutant.start]}({mutant.wrong}){source[mutant.end :]}"
 
 
 def plant(source: str, numbered: list[tuple[int, Mutant]]) -> str:

@@ -1,9 +1,20 @@
-"""Plants mutants in a copy of the RTL, and runs the tests against each. See run.sh."""
+"""Plants mutants in a copy of the RTL, and runs the tests against each.
+
+Each folder of rtl/ has a FOLDER.toml here, with these keys:
+
+  count       how many mutants to take; every file gets at least two
+  tests       Catch2 programs with their filters, the likeliest to notice first
+  constant    files whose functions run at elaboration, so that each mutant needs its own build.
+              A file that holds only constants is treated so without being listed
+  skip        subfolders that the tests do not simulate
+  equivalent  groups of `mutants` that no port can tell from the real design, each with a `reason`
+"""
 
 import argparse
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,97 +25,131 @@ from mutants import Mutant
 
 HERE = Path(__file__).resolve().parent
 RTL = HERE.parents[1] / "rtl"
-COUNTS = {"arith": 100, "warp": 150, "sm": 10}
-TIME_LIMIT = 600
-# Its functions run at elaboration, before any switch is set.
-CONSTANT = "warp/tc_skew_pkg.sv"
-
-# The tests that a folder's mutants face, the likeliest to notice first.
-WARP = [["test_warp", "~[long]"], ["test_warp", "[long]"]]
-SUITES = {
-    "arith": [["test_arith", "~[long]"]],
-    "warp": [*WARP, ["test_board"]],
-    "sm": [["test_warp", "*SM*"]],
-}
+# A test program has timed out after this many times as long as it takes on the real design.
+PATIENCE = 5
+LEAST_SECONDS = 60
+GOOD = ("killed", "timed out", "did not build", "equivalent")
 
 
-def choose() -> list[Mutant]:
-    chosen = []
-    for folder, count in COUNTS.items():
-        files = sorted(f"{folder}/{path.name}" for path in (RTL / folder).glob("*.sv"))
-        files = [file for file in files if file != CONSTANT]
-        chosen += mutants.sample([m for file in files for m in mutants.find(RTL, file)], count)
-    return chosen
+class Folder:
+    """One folder of rtl/, and the build in which its mutants are tried."""
 
+    def __init__(self, name: str, build: Path) -> None:
+        self.build = build
+        plan = tomli.loads((HERE / f"{name}.toml").read_text())
+        self.tests: list[list[str]] = plan["tests"]
+        self.limits: list[float] = []
+        self.equivalent = {m for group in plan.get("equivalent", []) for m in group["mutants"]}
+        switched: list[Mutant] = []
+        constant: list[Mutant] = []
+        for path in sorted((RTL / name).rglob("*.sv")):
+            if path.parent.name in plan.get("skip", []):
+                continue
+            file = str(path.relative_to(RTL))
+            if path.name not in plan.get("constant", []) and (
+                found := mutants.find(RTL, file, switched=True)
+            ):
+                switched += found
+            elif found := mutants.find(RTL, file, switched=False):
+                constant += found
+            else:
+                print(f"rtl/{file} has no expression to make wrong")
+        self.switched = mutants.sample(switched, plan["count"])
+        self.constant = mutants.sample(constant, 0)
 
-def write_rtl(chosen: list[Mutant], to: Path) -> None:
-    texts = {str(p.relative_to(RTL)): p.read_text() for p in RTL.rglob("*") if p.is_file()}
-    for file in {mutant.file for mutant in chosen}:
-        numbered = [(n, m) for n, m in enumerate(chosen, 1) if m.file == file]
-        texts[file] = mutants.plant(texts[file], numbered)
-    texts["tc_mutant_pkg.sv"] = mutants.SWITCH_PACKAGE
-    texts["files.f"] = "tc_mutant_pkg.sv\n" + texts["files.f"]
-    for file, text in texts.items():
-        path = to / file
-        if not path.exists() or path.read_text() != text:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
+    def compile(self, alone: Mutant | None = None) -> bool:
+        """Builds the tests with every switched mutant, or with one constant mutant `alone`."""
+        texts = {str(p.relative_to(RTL)): p.read_text() for p in RTL.rglob("*") if p.is_file()}
+        if alone:
+            texts[alone.file] = mutants.plant_alone(texts[alone.file], alone)
+        else:
+            for file in {mutant.file for mutant in self.switched}:
+                numbered = [(n, m) for n, m in enumerate(self.switched, 1) if m.file == file]
+                texts[file] = mutants.plant(texts[file], numbered)
+        texts["tc_mutant_pkg.sv"] = mutants.SWITCH_PACKAGE
+        texts["files.f"] = "tc_mutant_pkg.sv\n" + texts["files.f"]
+        copy = self.build / "rtl"
+        for file, text in texts.items():
+            path = copy / file
+            if not path.exists() or path.read_text() != text:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text)
+        programs = " ".join({test[0] for test in self.tests})
+        settings = [f"CMAKE_FLAGS=-DTESSERA_RTL_DIR={copy}", f"RTL_TESTS={programs}"]
+        command = ["make", "rtl-tests", f"BUILD={self.build}", *settings]
+        return subprocess.run(command, capture_output=alone is not None).returncode == 0
 
+    def run(self, test: list[str], number: int, seconds: float | None) -> bool:
+        command = [str(self.build / "tests" / test[0]), "--abort", "--order", "decl", *test[1:]]
+        environment = {**os.environ, "TESSERA_MUTANT": str(number)}
+        result = subprocess.run(command, env=environment, capture_output=True, timeout=seconds)
+        return result.returncode == 0
 
-def passes(build: Path, number: int, suite: list[list[str]]) -> bool:
-    environment = {**os.environ, "TESSERA_MUTANT": str(number)}
-    for program, *filters in suite:
-        command = [str(build / "tests" / program), "--abort", "--order", "decl", *filters]
+    def prepare(self) -> None:
+        """Builds the tests, and times them on the real design."""
+        if not self.compile():
+            sys.exit("the tests do not build")
+        for test in self.tests:
+            start = time.monotonic()
+            if not self.run(test, 0, None):
+                sys.exit(f"{' '.join(test)} fails with no mutant chosen")
+            self.limits.append(max(LEAST_SECONDS, PATIENCE * (time.monotonic() - start)))
+
+    def outcome(self, mutant: Mutant) -> str:
+        if not mutant.switched and not self.compile(mutant):
+            return "did not build"
+        number = self.switched.index(mutant) + 1 if mutant.switched else 0
         try:
-            result = subprocess.run(
-                command, env=environment, capture_output=True, timeout=TIME_LIMIT
-            )
+            runs = zip(self.tests, self.limits, strict=True)
+            passed = all(self.run(test, number, seconds) for test, seconds in runs)
         except subprocess.TimeoutExpired:
-            return False
-        if result.returncode != 0:
-            return False
-    return True
+            return "timed out"
+        return "SURVIVED" if passed else "killed"
+
+    def verdict(self, mutant: Mutant) -> str:
+        result = self.outcome(mutant)
+        if mutant.name in self.equivalent:
+            result = "equivalent" if result == "SURVIVED" else "WRONGLY LISTED"
+        print(f"{result:14} line {mutant.line} of {mutant.name}\n", end="", flush=True)
+        return result
+
+    def judge(self, only: str) -> Counter[str]:
+        switched = [mutant for mutant in self.switched if only in mutant.name]
+        constant = [mutant for mutant in self.constant if only in mutant.name]
+        if not switched and not constant:
+            return Counter()
+        self.prepare()
+        with ThreadPoolExecutor(int(os.environ.get("JOBS", "1"))) as pool:
+            totals = Counter(pool.map(self.verdict, switched))
+        totals.update(map(self.verdict, constant))
+        for name in sorted(self.equivalent - {m.name for m in self.switched + self.constant}):
+            totals["LISTED BUT NOT PLANTED"] += 1
+            print(f"LISTED BUT NOT PLANTED {name}")
+        return totals
 
 
-def judge(chosen: list[Mutant], build: Path, only: str) -> int:
-    if not passes(build, 0, [*SUITES["arith"], *SUITES["warp"]]):
-        print("the tests fail with no mutant chosen", file=sys.stderr)
-        return 1
-    listed = tomli.loads((HERE / "equivalent.toml").read_text()).get("equivalent", [])
-    equivalent = {name for group in listed for name in group["mutants"]}
-
-    def verdict(number: int, mutant: Mutant) -> str:
-        survives = passes(build, number, SUITES[mutant.file.split("/")[0]])
-        if mutant.name in equivalent:
-            return "equivalent" if survives else "WRONGLY LISTED"
-        return "SURVIVED" if survives else "killed"
-
-    numbered = [(n, m) for n, m in enumerate(chosen, 1) if only in m.name]
-    totals: Counter[str] = Counter()
-    with ThreadPoolExecutor(int(os.environ.get("JOBS", "1"))) as pool:
-        verdicts = pool.map(lambda pair: verdict(*pair), numbered)
-        for (number, mutant), result in zip(numbered, verdicts, strict=True):
-            totals[result] += 1
-            print(f"{number:4} {result:10} line {mutant.line} of {mutant.name}", flush=True)
-    stale = equivalent - {mutant.name for mutant in chosen}
-    for name in sorted(stale):
-        print(f"equivalent.toml lists a mutant that is not planted: {name}")
-    good = totals["killed"] + totals["equivalent"]
-    print(f"{len(numbered)} mutants: {totals['killed']} killed, {totals['equivalent']} equivalent")
-    print(f"{good} passed, {len(numbered) - good + len(stale)} failed")
-    return int(good < len(numbered) or bool(stale))
+def summary(totals: Counter[str]) -> str:
+    return ", ".join(f"{totals[kind]} {kind}" for kind in dict.fromkeys([*GOOD, *totals]))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=["plant", "judge"])
     parser.add_argument("build", type=Path)
-    parser.add_argument("only", nargs="?", default="", help="a part of the mutants' names")
+    parser.add_argument("--rtl", default="", help="one folder of rtl/")
+    parser.add_argument("--only", default="", help="a part of the mutants' names")
     arguments = parser.parse_args()
-    if arguments.step == "plant":
-        write_rtl(choose(), arguments.build / "rtl")
-        return 0
-    return judge(choose(), arguments.build, arguments.only)
+    names = [arguments.rtl] if arguments.rtl else sorted(path.name for path in RTL.glob("*/"))
+    names = [name for name in names if not (RTL / name).is_file()]
+    for name in names:
+        if not (HERE / f"{name}.toml").exists():
+            sys.exit(f"rtl/{name} has no scripts/mutate/{name}.toml")
+    results = {n: Folder(n, arguments.build.resolve()).judge(arguments.only) for n in names}
+    for name, counts in results.items():
+        print(f"rtl/{name}: {summary(counts)}")
+    totals = sum(results.values(), Counter[str]())
+    good = sum(totals[kind] for kind in GOOD)
+    print(f"{good} passed, {totals.total() - good} failed")
+    return int(good == 0 or good < totals.total())
 
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 #!/usr/bin/env bash
-# make mutate [ONLY=text]: builds the RTL tests once on RTL that holds every mutant behind a
-# switch, then runs them for each mutant in turn (or for those whose names contain the text).
+# make mutate [RTL=folder] [ONLY=text]: the mutants of all of rtl/ or of one folder, or those of
+# them whose names contain the text.
 set -euo pipefail
 
-build=$PWD/${BUILD:-build}/mutate
 scripts/setup.sh model rtl cli test mutate
-python3 scripts/mutate/mutate.py plant "$build"
-make rtl-tests BUILD="$build" CMAKE_FLAGS="-DTESSERA_RTL_DIR=$build/rtl"
-python3 scripts/mutate/mutate.py judge "$build" "${ONLY:-}"
+exec python3 -B scripts/mutate/mutate.py "${BUILD:-build}/mutate" --rtl "${RTL:-}" --only "${ONLY:-}"

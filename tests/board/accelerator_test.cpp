@@ -32,7 +32,7 @@ void start(DirectHost& host, unsigned warp, const std::vector<Instruction>& inst
   REQUIRE(host.write(kStart, {1}) == kDone);
 }
 
-TEST_CASE("the registers describe the design, and refuse what they cannot do") {
+TEST_CASE("the registers describe the design, and refuse what they cannot do", "[pins]") {
   DirectHost host;
   CHECK(host.read(kId, 15) == Words{kIdValue, kVersionValue, 0x00400201, kScratchpadBytes,
                                     kProgramSize, 75'000'000, 0, 0, 0, 0, 0, 0, 0, 0, 0});
@@ -51,7 +51,7 @@ TEST_CASE("the registers describe the design, and refuse what they cannot do") {
   CHECK(host.read(kCounters) == Words{0});
 }
 
-TEST_CASE("the status keeps a run's first fault, and the run goes on") {
+TEST_CASE("the status keeps a run's first fault, and the run goes on", "[pins]") {
   DirectHost host;
   start(host, 1,
         {Instruction::load(kA, 8, 32, Layout::row_major), Instruction::read_reg(200),
@@ -72,7 +72,7 @@ TEST_CASE("the status keeps a run's first fault, and the run goes on") {
   CHECK((host.pins.leds() & 0b10000) == 0);
 }
 
-TEST_CASE("a run owns the memories, and its counters are its own") {
+TEST_CASE("a run owns the memories, and its counters are its own", "[pins]") {
   DirectHost host;
   REQUIRE(host.write(kScratchpad, {5}) == kDone);
   start(host, 0, std::vector(60, Instruction::mma(kSum, kA, kB, kSum)));

@@ -10,7 +10,7 @@ namespace {
 using board_map::kScratchpad;
 using board_map::kToken;
 
-TEST_CASE("the longest burst comes back, flags and escapes included") {
+TEST_CASE("the longest burst comes back, flags and escapes included", "[pins]") {
   DirectHost host;
   Stimulus random(3);
   Words words(kMaxBurst);
@@ -19,7 +19,7 @@ TEST_CASE("the longest burst comes back, flags and escapes included") {
   CHECK(host.read(kScratchpad + 4, kMaxBurst) == words);
 }
 
-TEST_CASE("a write that loses any byte or has one changed stays off the bus") {
+TEST_CASE("a write that loses any byte or has one changed stays off the bus", "[pins]") {
   DirectHost host;
   const Words value{0x7e00007d};
   const Request request = host.writing(kToken, value);
@@ -41,7 +41,7 @@ TEST_CASE("a write that loses any byte or has one changed stays off the bus") {
   CHECK(host.read(kToken) == value);
 }
 
-TEST_CASE("a frame with a good CRC and a bad shape is rejected") {
+TEST_CASE("a frame with a good CRC and a bad shape is rejected", "[pins]") {
   DirectHost host;
   Words wrapping(3 + 512, kToken);  // its length is right modulo the buffer's size
   wrapping[0] = wrapping[512] = 0x0002;
@@ -54,7 +54,7 @@ TEST_CASE("a frame with a good CRC and a bad shape is rejected") {
   CHECK(host.read(kToken) == Words{0});
 }
 
-TEST_CASE("a frame that stops is rejected after the time-out") {
+TEST_CASE("a frame that stops is rejected after the time-out", "[pins]") {
   DirectHost host;
   const Words value{5};
   Bytes unfinished = host.writing(kToken, value).encode();
@@ -64,7 +64,7 @@ TEST_CASE("a frame that stops is rejected after the time-out") {
   CHECK(host.read(kToken) == Words{0});
 }
 
-TEST_CASE("a write that comes twice is answered twice and done once") {
+TEST_CASE("a write that comes twice is answered twice and done once", "[pins]") {
   DirectHost host;
   const Words first{1};
   const Words second{2};
@@ -80,7 +80,7 @@ TEST_CASE("a write that comes twice is answered twice and done once") {
   CHECK(host.ask(refused).kind == Reply::Kind::bus_error);
 }
 
-TEST_CASE("a request that starts during a reply is dropped whole") {
+TEST_CASE("a request that starts during a reply is dropped whole", "[pins]") {
   DirectHost host;
   const Request read{.tag = 99, .address = kScratchpad, .count = 4};
   const Words burst(16, 7);

@@ -47,7 +47,7 @@ std::vector<bool> levels_of(const Bytes& bytes) {
   return levels;
 }
 
-TEST_CASE("the UART receives from a clock that is 3% fast or slow") {
+TEST_CASE("the UART receives from a clock that is 3% fast or slow", "[pins]") {
   Bytes bytes;
   for (int byte = 0; byte < 256; byte += 5) bytes.push_back(byte);
   for (const double error : {0.97, 1.0, 1.03}) {
@@ -55,14 +55,14 @@ TEST_CASE("the UART receives from a clock that is 3% fast or slow") {
   }
 }
 
-TEST_CASE("the UART takes no glitch and no break for a byte") {
+TEST_CASE("the UART takes no glitch and no break for a byte", "[pins]") {
   Parts parts;
   CHECK(parts.play({false}, kClocksPerBit / 4.0).empty());
   CHECK(parts.play(std::vector(30, false), kClocksPerBit).empty());
   CHECK(parts.play(levels_of({0x5a}), kClocksPerBit) == Bytes{0x5a});
 }
 
-TEST_CASE("the UART sends bits of exact length, with no gap between bytes") {
+TEST_CASE("the UART sends bits of exact length, with no gap between bytes", "[pins]") {
   Parts parts;
   const std::vector<bool> levels = levels_of({0x55, 0x00, 0xfe});
   parts.play(levels, kClocksPerBit);
@@ -72,7 +72,7 @@ TEST_CASE("the UART sends bits of exact length, with no gap between bytes") {
   }
 }
 
-TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by byte") {
+TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by byte", "[pins]") {
   Parts axi;
   Stimulus random(5);
   std::array<std::optional<std::uint8_t>, 64> memory;
@@ -129,7 +129,7 @@ TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by b
   CHECK(read > 900);
 }
 
-TEST_CASE("a register refuses a write without all four strobes, and keeps its word") {
+TEST_CASE("a register refuses a write without all four strobes, and keeps its word", "[pins]") {
   constexpr unsigned kSlaveError = 2;
   Parts axi;
   axi->awaddr_i = axi->araddr_i = 1U << 19 | board_map::kToken;
