@@ -1,5 +1,6 @@
 // Every vendor-neutral source, in dependency order. Tools read it with -F.
 +incdir+.
+-F common/files.f
 -F arith/files.f
 -F warp/files.f
 -F sm/files.f

@@ -2,7 +2,6 @@ tc_pkg.sv
 tc_warp_pkg.sv
 tc_layout_pkg.sv
 tc_skew_pkg.sv
-tc_fifo.sv
 tc_arbiter.sv
 tc_decode.sv
 tc_barrier.sv

@@ -1,0 +1,2 @@
+tc_fifo.sv
+tc_ram.sv
