@@ -104,7 +104,8 @@ def _walk_constants(node: Any) -> Iterator[Any]:
     if kind == "VariableDimension":
         return
     yield node
-    for child in [node.statement] if kind == "ForLoopStatement" else node:
+    body = {"ForLoopStatement": "statement", "LoopGenerate": "block"}.get(kind)
+    for child in [getattr(node, body)] if body else node:
         if isinstance(child, SyntaxNode):
             yield from _walk_constants(child)
 
