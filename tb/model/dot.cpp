@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <optional>
 
 namespace tessera {
@@ -46,13 +47,16 @@ std::uint64_t align(const Unpacked& term, int scale) {
   return shift >= 0 ? significand << shift : significand >> std::min(-shift, 63);
 }
 
-}  // namespace
+Word bits_of(Word word) { return word; }
+Word bits_of(Half half) { return half.bits; }
 
-Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d) {
-  const ArchInfo unit = info(arch);
+template <class Value>
+Block add_block(const ArchInfo& unit, Inputs inputs, std::span<const Value> a,
+                std::span<const Value> b, Scalar c, Format d) {
   Block block;
   for (std::size_t k = 0; k < a.size(); ++k) {
-    block.terms.at(block.count++) = multiply(unpack(scalar(a[k])), unpack(scalar(b[k])));
+    block.terms.at(block.count++) =
+        multiply(unpack(inputs.a, bits_of(a[k])), unpack(inputs.b, bits_of(b[k])));
   }
   block.terms.at(block.count++) = unpack(c);
   const std::span<const Unpacked> terms(block.terms.data(), block.count);
@@ -63,12 +67,13 @@ Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Sca
     return block;
   }
 
-  block.exponent = info(Format::fp32).min_exponent();
+  block.exponent = std::numeric_limits<int>::min();
   for (const Unpacked& term : terms) {
     if (term.category != Category::zero) block.exponent = std::max(block.exponent, term.exponent);
   }
-  block.floored = d == Format::fp16 && block.exponent < unit.floor;
-  if (block.floored) block.exponent = unit.floor;
+  const int floor = d == Format::fp16 ? unit.floor : unit.fp32_floor;
+  block.floored = floor != kNoFloor && block.exponent < floor;
+  block.exponent = std::max(block.exponent, floor);
 
   const int scale = block.exponent - unit.fraction_bits;
   for (std::size_t i = 0; i < terms.size(); ++i) {
@@ -79,8 +84,38 @@ Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Sca
 
   const Rounding rounding = d == Format::fp16 ? Rounding::nearest_even : Rounding::toward_zero;
   block.d = pack(d, block.sum < 0, std::llabs(block.sum), scale, rounding);
+  if (d == Format::fp32) block.d.bits &= ~0U << (24 - unit.result_bits);
   if (block.d.bits == info(d).sign_bit()) block.d.bits = 0;  // a zero result is +0
   return block;
+}
+
+template <class Value>
+Scalar add_chain(Arch arch, Inputs inputs, std::span<const Value> a, std::span<const Value> b,
+                 Scalar c, Format d, const std::function<void(const Block&)>& observe) {
+  check_formats(arch, inputs, c.format, d);
+  const ArchInfo unit = info(arch, inputs);
+  const Format chain = chain_format(c.format, d);
+  Scalar sum = chain_input(arch, c, d);
+  for (std::size_t k = 0; k < a.size(); k += unit.products) {
+    const std::size_t count = std::min(unit.products, a.size() - k);
+    const Block block =
+        add_block(unit, inputs, a.subspan(k, count), b.subspan(k, count), sum, chain);
+    if (observe) observe(block);
+    sum = block.d;
+  }
+  return sum.format == d ? sum : convert(sum, d);
+}
+
+}  // namespace
+
+Block dot_block(Arch arch, Inputs inputs, std::span<const Word> a, std::span<const Word> b,
+                Scalar c, Format d) {
+  check_formats(arch, inputs, c.format, d);
+  return add_block(info(arch, inputs), inputs, a, b, c, d);
+}
+
+Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d) {
+  return add_block(info(arch), {}, a, b, c, d);
 }
 
 Scalar chain_input(Arch arch, Scalar c, Format d) {
@@ -88,18 +123,14 @@ Scalar chain_input(Arch arch, Scalar c, Format d) {
   return arch == Arch::volta || c.format == chain ? c : convert(c, chain);
 }
 
+Scalar dot(Arch arch, Inputs inputs, std::span<const Word> a, std::span<const Word> b, Scalar c,
+           Format d, const std::function<void(const Block&)>& observe) {
+  return add_chain(arch, inputs, a, b, c, d, observe);
+}
+
 Scalar dot(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d,
            const std::function<void(const Block&)>& observe) {
-  const Format chain = chain_format(c.format, d);
-  const std::size_t step = info(arch).products;
-  Scalar sum = chain_input(arch, c, d);
-  for (std::size_t k = 0; k < a.size(); k += step) {
-    const std::size_t count = std::min(step, a.size() - k);
-    const Block block = dot_block(arch, a.subspan(k, count), b.subspan(k, count), sum, chain);
-    if (observe) observe(block);
-    sum = block.d;
-  }
-  return sum.format == d ? sum : convert(sum, d);
+  return add_chain(arch, {}, a, b, c, d, observe);
 }
 
 }  // namespace tessera

@@ -8,23 +8,9 @@
 #include <functional>
 #include <span>
 
-#include "model/formats.hpp"
+#include "model/units.hpp"
 
 namespace tessera {
-
-/// What tells one generation's dot unit from another's.
-struct ArchInfo {
-  std::size_t products;  ///< per block
-  int fraction_bits;     ///< F: bits kept below the largest term's exponent
-  int floor;             ///< the lowest common exponent for an FP16 result
-};
-
-constexpr std::size_t kMaxProducts = 16;
-
-constexpr ArchInfo info(Arch arch) {
-  constexpr std::array<ArchInfo, 3> kArchs{{{4, 23, -19}, {8, 24, -20}, {16, 25, -21}}};
-  return kArchs.at(static_cast<std::size_t>(arch));
-}
 
 /// One block, with its working.
 struct Block {
@@ -38,7 +24,10 @@ struct Block {
   Scalar d;
 };
 
-/// One pass through a dot unit. `a` and `b` hold at most info(arch).products values each.
+/// One pass through a dot unit. `a` and `b` hold at most info(arch, inputs).products values each.
+/// Like dot(), it throws what check_formats() throws.
+Block dot_block(Arch arch, Inputs inputs, std::span<const Word> a, std::span<const Word> b,
+                Scalar c, Format d);
 Block dot_block(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d);
 
 /// The format that a chain of blocks carries between them.
@@ -50,6 +39,8 @@ constexpr Format chain_format(Format c, Format d) {
 Scalar chain_input(Arch arch, Scalar c, Format d);
 
 /// `c + a . b` of any length, as `mma_sync` computes it: a chain of blocks, lowest k first.
+Scalar dot(Arch arch, Inputs inputs, std::span<const Word> a, std::span<const Word> b, Scalar c,
+           Format d, const std::function<void(const Block&)>& observe = {});
 Scalar dot(Arch arch, std::span<const Half> a, std::span<const Half> b, Scalar c, Format d,
            const std::function<void(const Block&)>& observe = {});
 

@@ -13,8 +13,10 @@ namespace tessera {
 namespace {
 
 constexpr std::array<std::string_view, 2> kFormatNames{"fp16", "fp32"};
-constexpr std::array<std::string_view, 3> kArchNames{"volta", "ampere", "hopper"};
-constexpr std::array<std::string_view, 4> kBackendNames{"rtl", "rtl-sm", "model", "board"};
+constexpr std::array<std::string_view, 5> kInputNames{"fp16", "bf16", "tf32", "e4m3", "e5m2"};
+constexpr std::array<std::string_view, 5> kArchNames{"volta", "ampere", "hopper", "turing", "ada"};
+constexpr std::array<std::string_view, 5> kBackendNames{"rtl", "rtl-sm", "model", "board",
+                                                        "rtl-axi"};
 
 template <class Enum, std::size_t N>
 Enum parse(std::string_view what, const std::array<std::string_view, N>& names,
@@ -37,38 +39,31 @@ std::uint64_t shift_right(std::uint64_t magnitude, int shift, Rounding rounding)
   return kept + (rounding == Rounding::nearest_even && up ? 1 : 0);
 }
 
-}  // namespace
-
-Scalar pack(Format format, bool negative, std::uint64_t magnitude, int scale, Rounding rounding) {
-  const FormatInfo target = info(format);
+std::uint32_t pack(FormatInfo target, bool negative, std::uint64_t magnitude, int scale,
+                   Rounding rounding) {
   const std::uint32_t sign = negative ? target.sign_bit() : 0;
-  if (magnitude == 0) return {format, sign};
+  if (magnitude == 0) return sign;
   const int leading = static_cast<int>(std::bit_width(magnitude)) - 1 + scale;
   const int exponent = std::max(leading, target.min_exponent());
   const std::uint64_t significand =
       shift_right(magnitude, exponent - target.fraction_bits - scale, rounding);
   // The hidden bit, and a carry out of the rounding, both count up the exponent field.
   const std::uint64_t field = exponent - target.min_exponent();
-  const std::uint64_t bits = (field << target.fraction_bits) + significand;
-  return {format,
-          sign | static_cast<std::uint32_t>(std::min<std::uint64_t>(bits, target.infinity()))};
+  const std::uint64_t bits = ((field << target.fraction_bits) + significand) << target.padding_bits;
+  return sign | static_cast<std::uint32_t>(std::min<std::uint64_t>(bits, target.infinity()));
 }
 
-Scalar convert(Scalar value, Format format) { return from_double(to_double(value), format); }
-
-Scalar from_double(double value, Format format) {
-  const FormatInfo target = info(format);
-  if (std::isnan(value)) return {format, target.nan()};
-  if (std::isinf(value)) return {format, target.infinity() | (value < 0 ? target.sign_bit() : 0)};
+std::uint32_t nearest(double value, FormatInfo target) {
+  if (std::isnan(value)) return target.nan();
+  if (std::isinf(value)) return target.infinity() | (value < 0 ? target.sign_bit() : 0);
   constexpr int kDigits = std::numeric_limits<double>::digits;
   int exponent = 0;
   const double significand = std::ldexp(std::frexp(std::fabs(value), &exponent), kDigits);
-  return pack(format, std::signbit(value), static_cast<std::uint64_t>(significand),
+  return pack(target, std::signbit(value), static_cast<std::uint64_t>(significand),
               exponent - kDigits, Rounding::nearest_even);
 }
 
-double to_double(Scalar value) {
-  const Unpacked parts = unpack(value);
+double value_of(const Unpacked& parts) {
   if (parts.category == Category::nan) return std::numeric_limits<double>::quiet_NaN();
   const double magnitude = parts.category == Category::infinite
                                ? std::numeric_limits<double>::infinity()
@@ -77,16 +72,48 @@ double to_double(Scalar value) {
   return parts.negative ? -magnitude : magnitude;
 }
 
+}  // namespace
+
+Scalar pack(Format format, bool negative, std::uint64_t magnitude, int scale, Rounding rounding) {
+  return {format, pack(info(format), negative, magnitude, scale, rounding)};
+}
+
+Scalar convert(Scalar value, Format format) { return from_double(to_double(value), format); }
+Scalar from_double(double value, Format format) { return {format, nearest(value, info(format))}; }
+double to_double(Scalar value) { return value_of(unpack(value)); }
+Word to_word(double value, Input input) { return nearest(value, info(input)); }
+double to_double(Input input, Word word) { return value_of(unpack(input, word)); }
+
 std::string_view name(Format format) { return kFormatNames.at(static_cast<std::size_t>(format)); }
+std::string_view name(Input input) { return kInputNames.at(static_cast<std::size_t>(input)); }
+std::string name(Inputs inputs) {
+  if (inputs.a == inputs.b) return std::string(name(inputs.a));
+  return fmt::format("{},{}", name(inputs.a), name(inputs.b));
+}
 std::string_view name(Arch arch) { return kArchNames.at(static_cast<std::size_t>(arch)); }
 std::string_view name(Backend backend) {
   return kBackendNames.at(static_cast<std::size_t>(backend));
 }
 
 Format parse_format(std::string_view text) { return parse<Format>("format", kFormatNames, text); }
+Input parse_input(std::string_view text) { return parse<Input>("input format", kInputNames, text); }
 Arch parse_arch(std::string_view text) { return parse<Arch>("arch", kArchNames, text); }
 Backend parse_backend(std::string_view text) {
   return parse<Backend>("backend", kBackendNames, text);
+}
+
+Inputs parse_inputs(std::string_view text) {
+  const std::size_t comma = text.find(',');
+  Inputs inputs{parse_input(text.substr(0, comma))};
+  if (comma != std::string_view::npos) inputs.b = parse_input(text.substr(comma + 1));
+  check_pair(inputs);
+  return inputs;
+}
+
+void check_pair(Inputs inputs) {
+  if (std::ranges::find(kAllInputs, inputs) != kAllInputs.end()) return;
+  throw Error(fmt::format("A is {} and B is {}: only e4m3 and e5m2 can be mixed", name(inputs.a),
+                          name(inputs.b)));
 }
 
 }  // namespace tessera

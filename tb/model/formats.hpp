@@ -1,33 +1,68 @@
-// FP16 and FP32 as bits: fields, conversions, and the names of the public enumerations.
+// The number formats as bits: fields, conversions, and the names of the public enumerations.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "tessera/types.hpp"
 
 namespace tessera {
 
-/// The shape of an IEEE 754 binary format.
+/// Oldest first.
+constexpr std::array<Arch, 5> kAllArchs{Arch::volta, Arch::turing, Arch::ampere, Arch::ada,
+                                        Arch::hopper};
+
+/// Every pair of input formats that some generation multiplies.
+constexpr std::array<Inputs, 7> kAllInputs{{{Input::fp16},
+                                            {Input::bf16},
+                                            {Input::tf32},
+                                            {Input::e4m3},
+                                            {Input::e5m2},
+                                            {Input::e4m3, Input::e5m2},
+                                            {Input::e5m2, Input::e4m3}}};
+
+/// The shape of a binary format. The bit patterns below are whole words, padding included.
 struct FormatInfo {
   int exponent_bits;
   int fraction_bits;
+  int padding_bits = 0;      ///< ignored, below the fraction
+  bool has_infinity = true;  ///< if not, the top exponent holds numbers, and only nan() is NaN
 
   constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
   constexpr int min_exponent() const { return 1 - bias(); }
-  constexpr std::uint32_t sign_bit() const { return 1U << (exponent_bits + fraction_bits); }
-  constexpr std::uint32_t infinity() const { return ((1U << exponent_bits) - 1) << fraction_bits; }
+  constexpr int max_exponent() const { return has_infinity ? bias() : bias() + 1; }
+  /// The lowest bit that counts, which is also the smallest subnormal.
+  constexpr std::uint32_t last_bit() const { return 1U << padding_bits; }
+  constexpr std::uint32_t sign_bit() const { return last_bit() << (exponent_bits + fraction_bits); }
   /// The only NaN that a Tensor Core returns.
-  constexpr std::uint32_t nan() const { return sign_bit() - 1; }
+  constexpr std::uint32_t nan() const { return sign_bit() - last_bit(); }
+  /// What follows the largest number: NaN in a format that has no infinity.
+  constexpr std::uint32_t infinity() const {
+    return has_infinity ? sign_bit() - (last_bit() << fraction_bits) : nan();
+  }
 };
 
 constexpr FormatInfo info(Format format) {
   return format == Format::fp16 ? FormatInfo{5, 10} : FormatInfo{8, 23};
 }
 
+constexpr FormatInfo info(Input input) {
+  constexpr std::array<FormatInfo, 5> kShapes{
+      {{5, 10}, {8, 7}, {8, 10, 13}, {4, 3, 0, false}, {5, 2}}};
+  return kShapes[static_cast<std::size_t>(input)];
+}
+
+constexpr bool is_fp8(Input input) { return input == Input::e4m3 || input == Input::e5m2; }
+
+/// In bytes.
 constexpr std::size_t size_of(Format format) { return format == Format::fp16 ? 2 : 4; }
+constexpr std::size_t size_of(Input input) {
+  return is_fp8(input) ? 1 : input == Input::tf32 ? 4 : 2;
+}
 
 /// An FP16 (in the low half of `bits`) or an FP32.
 struct Scalar {
@@ -37,6 +72,9 @@ struct Scalar {
 };
 
 constexpr Scalar scalar(Half value) { return {Format::fp16, value.bits}; }
+
+/// The bits of a value of A or B, in the low size_of(Input) bytes.
+using Word = std::uint32_t;
 
 enum class Category : std::uint8_t { zero, finite, infinite, nan };
 
@@ -50,21 +88,24 @@ struct Unpacked {
 };
 
 /// A subnormal keeps its format's lowest exponent and is not normalised.
-constexpr Unpacked unpack(Scalar value) {
-  const FormatInfo format = info(value.format);
+constexpr Unpacked unpack(FormatInfo format, std::uint32_t bits) {
   const std::uint32_t hidden = 1U << format.fraction_bits;
-  const std::uint32_t magnitude = value.bits & (format.sign_bit() - 1);
-  const int field = static_cast<int>(magnitude >> format.fraction_bits);
+  const std::uint32_t magnitude = bits & format.nan();
+  const std::uint32_t fraction = (magnitude >> format.padding_bits) & (hidden - 1);
+  const int field = static_cast<int>(magnitude >> format.padding_bits >> format.fraction_bits);
   Unpacked result{.category = Category::finite,
-                  .negative = (value.bits & format.sign_bit()) != 0,
+                  .negative = (bits & format.sign_bit()) != 0,
                   .exponent = std::max(field, 1) - format.bias(),
                   .fraction_bits = format.fraction_bits,
-                  .significand = magnitude % hidden + (field == 0 ? 0 : hidden)};
+                  .significand = fraction + (field == 0 ? 0 : hidden)};
   if (magnitude == 0) result.category = Category::zero;
-  if (magnitude == format.infinity()) result.category = Category::infinite;
-  if (magnitude > format.infinity()) result.category = Category::nan;
+  if (magnitude >= format.infinity()) result.category = Category::nan;
+  if (magnitude == format.infinity() && format.has_infinity) result.category = Category::infinite;
   return result;
 }
+
+constexpr Unpacked unpack(Scalar value) { return unpack(info(value.format), value.bits); }
+constexpr Unpacked unpack(Input input, Word word) { return unpack(info(input), word); }
 
 enum class Rounding : std::uint8_t { toward_zero, nearest_even };
 
@@ -77,17 +118,32 @@ Scalar convert(Scalar value, Format format);
 Scalar from_double(double value, Format format);
 double to_double(Scalar value);
 
+/// Nearest even, -0 kept. Too large a value gives infinity, or NaN in E4M3. This rounds a TF32 too,
+/// whereas a Tensor Core that is handed an FP32 word truncates it.
+Word to_word(double value, Input input);
+/// Exact.
+double to_double(Input input, Word word);
+
 inline Half to_half(double value) {
   return {static_cast<std::uint16_t>(from_double(value, Format::fp16).bits)};
 }
 
 std::string_view name(Format format);
+std::string_view name(Input input);
+/// "bf16", or "e4m3,e5m2" if they differ.
+std::string name(Inputs inputs);
 std::string_view name(Arch arch);
 std::string_view name(Backend backend);
 
 /// These throw an Error that lists the valid names.
 Format parse_format(std::string_view text);
+Input parse_input(std::string_view text);
+/// One name for both, or A's and B's with a comma between.
+Inputs parse_inputs(std::string_view text);
 Arch parse_arch(std::string_view text);
 Backend parse_backend(std::string_view text);
+
+/// Throws an Error unless `inputs` is one of kAllInputs.
+void check_pair(Inputs inputs);
 
 }  // namespace tessera

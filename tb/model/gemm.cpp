@@ -6,9 +6,9 @@
 
 namespace tessera {
 
-void check_shapes(const Gemm& gemm) {
+void check_shapes(const Gemm& gemm, Arch arch) {
   const auto& [a, b, c, d] = gemm;
-  if (a.format != Format::fp16 || b.format != Format::fp16) throw Error("A and B must be FP16");
+  check_formats(arch, gemm.inputs(), d.format, d.format);
   if (a.cols != b.rows) {
     throw Error(fmt::format("A is {}x{} and B is {}x{}: A's columns must equal B's rows", a.rows,
                             a.cols, b.rows, b.cols));
@@ -24,15 +24,17 @@ void check_shapes(const Gemm& gemm) {
 }
 
 void reference_gemm(Arch arch, const Gemm& gemm) {
-  check_shapes(gemm);
+  check_shapes(gemm, arch);
   const auto& [a, b, c, d] = gemm;
-  std::vector<Half> row(a.cols);
-  std::vector<Half> column(a.cols);
+  std::vector<Word> row(a.cols);
+  std::vector<Word> column(a.cols);
   for (std::size_t i = 0; i < d.rows; ++i) {
-    for (std::size_t k = 0; k < a.cols; ++k) row[k] = a.half(i, k);
+    for (std::size_t k = 0; k < a.cols; ++k) row[k] = a.word(i, k);
     for (std::size_t j = 0; j < d.cols; ++j) {
-      for (std::size_t k = 0; k < a.cols; ++k) column[k] = b.half(k, j);
-      d.set(i, j, dot(arch, row, column, c ? c->get(i, j) : Scalar{d.format, 0}, d.format).bits);
+      for (std::size_t k = 0; k < a.cols; ++k) column[k] = b.word(k, j);
+      d.set(i, j,
+            dot(arch, gemm.inputs(), row, column, c ? c->get(i, j) : Scalar{d.format, 0}, d.format)
+                .bits);
     }
   }
 }

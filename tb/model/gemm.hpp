@@ -5,8 +5,8 @@
 
 namespace tessera {
 
-/// Throws an Error unless the shapes and formats of `gemm` agree.
-void check_shapes(const Gemm& gemm);
+/// Throws an Error unless the shapes and formats of `gemm` agree, and `arch` has those formats.
+void check_shapes(const Gemm& gemm, Arch arch = Arch::volta);
 
 /// The judge: dot() for each element.
 void reference_gemm(Arch arch, const Gemm& gemm);

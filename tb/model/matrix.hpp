@@ -1,4 +1,4 @@
-// Matrices of FP16 or FP32 bits: a view with any strides, and a row-major owner.
+// Matrices of bits: a view with any strides, and a row-major owner.
 #pragma once
 
 #include <cstddef>
@@ -6,17 +6,19 @@
 #include <cstring>
 #include <functional>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "model/formats.hpp"
 
 namespace tessera {
 
-/// Somebody else's matrix. Strides count elements, and may be zero or negative.
-template <class Byte>
+/// Somebody else's matrix. Strides count elements, and may be zero or negative. Its elements are
+/// sums (`Kind` is Format) or factors (`Kind` is Input).
+template <class Byte, class Kind = Format>
 struct BasicView {
   Byte* data = nullptr;
-  Format format = Format::fp16;
+  Kind format = Kind::fp16;
   std::size_t rows = 0;
   std::size_t cols = 0;
   std::ptrdiff_t row_stride = 0;
@@ -34,15 +36,21 @@ struct BasicView {
     return value;
   }
 
-  Scalar get(std::size_t row, std::size_t col) const {
-    if (format == Format::fp16) return scalar(half(row, col));
-    Scalar value;
-    std::memcpy(&value.bits, address(row, col), sizeof value.bits);
-    return value;
+  Word word(std::size_t row, std::size_t col) const {
+    if (size_of(format) == 1) return std::to_integer<Word>(*address(row, col));
+    if (size_of(format) == 2) return half(row, col).bits;
+    Word bits = 0;
+    std::memcpy(&bits, address(row, col), sizeof bits);
+    return bits;
   }
 
+  /// For sums only.
+  Scalar get(std::size_t row, std::size_t col) const { return {format, word(row, col)}; }
+
   void set(std::size_t row, std::size_t col, std::uint32_t bits) const {
-    if (format == Format::fp16) {
+    if (size_of(format) == 1) {
+      *address(row, col) = static_cast<std::byte>(bits);
+    } else if (size_of(format) == 2) {
       const auto low = static_cast<std::uint16_t>(bits);
       std::memcpy(address(row, col), &low, sizeof low);
     } else {
@@ -56,46 +64,65 @@ struct BasicView {
     return {address(row, col), format, height, width, row_stride, col_stride};
   }
 
-  operator BasicView<const std::byte>() const {
-    return {data, format, rows, cols, row_stride, col_stride};
+  /// FP16 is of both kinds, and FP32 words serve as TF32 factors. No other factor is a sum.
+  template <class To>
+  operator BasicView<const std::byte, To>() const {
+    To to = To::fp16;
+    if constexpr (std::is_same_v<To, Kind>) {
+      to = format;
+    } else if constexpr (std::is_same_v<To, Input>) {
+      if (format == Format::fp32) to = Input::tf32;
+    } else if (format != Input::fp16) {
+      throw Error("A and B must be FP16 here, not " + std::string(name(format)));
+    }
+    return {data, to, rows, cols, row_stride, col_stride};
   }
 };
 
 using View = BasicView<std::byte>;
 using ConstView = BasicView<const std::byte>;
+using InputView = BasicView<std::byte, Input>;
+using ConstInputView = BasicView<const std::byte, Input>;
 
 /// A row-major matrix, zero at first.
-class Matrix {
+template <class Kind>
+class BasicMatrix {
  public:
-  Matrix(Format format, std::size_t rows, std::size_t cols)
+  BasicMatrix(Kind format, std::size_t rows, std::size_t cols)
       : format_(format), rows_(rows), cols_(cols), bytes_(rows * cols * size_of(format)) {}
 
-  Format format() const { return format_; }
+  Kind format() const { return format_; }
   std::size_t rows() const { return rows_; }
   std::size_t cols() const { return cols_; }
 
-  View view() { return {bytes_.data(), format_, rows_, cols_, stride(), 1}; }
-  ConstView view() const { return {bytes_.data(), format_, rows_, cols_, stride(), 1}; }
+  BasicView<std::byte, Kind> view() { return {bytes_.data(), format_, rows_, cols_, stride(), 1}; }
+  BasicView<const std::byte, Kind> view() const {
+    return {bytes_.data(), format_, rows_, cols_, stride(), 1};
+  }
 
-  friend bool operator==(const Matrix&, const Matrix&) = default;
+  friend bool operator==(const BasicMatrix&, const BasicMatrix&) = default;
 
  private:
   std::ptrdiff_t stride() const { return static_cast<std::ptrdiff_t>(cols_); }
 
-  Format format_;
+  Kind format_;
   std::size_t rows_;
   std::size_t cols_;
   std::vector<std::byte> bytes_;
 };
 
-/// `D = A*B + C`, each element one dot(). A and B are FP16. C has D's format, is zero when absent,
-/// and may be D itself.
+using Matrix = BasicMatrix<Format>;
+using InputMatrix = BasicMatrix<Input>;
+
+/// `D = A*B + C`, each element one dot(). C has D's format, is zero when absent, and may be D
+/// itself.
 struct Gemm {
-  ConstView a;
-  ConstView b;
+  ConstInputView a;
+  ConstInputView b;
   std::optional<ConstView> c;
   View d;
 
+  Inputs inputs() const { return {a.format, b.format}; }
   std::uint64_t macs() const { return std::uint64_t{d.rows} * d.cols * a.cols; }
 };
 

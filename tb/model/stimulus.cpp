@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "model/dot.hpp"
 
 namespace tessera {
 namespace {
 
-Half as_half(Scalar value) { return {static_cast<std::uint16_t>(value.bits)}; }
+// Whether products can overflow FP32, or reach its floor.
+bool is_wide(Input input) { return info(input).exponent_bits == 8; }
+
+constexpr std::array kCentres{0, 0, 0, -2, 2, 6, -7, -11, -16};
 
 }  // namespace
 
@@ -31,62 +35,105 @@ std::uint32_t Stimulus::fraction(int width) {
   }
 }
 
-Scalar Stimulus::near(Format format, int centre, int spread) {
-  const FormatInfo shape = info(format);
-  const int field = std::min(centre + between(-spread, spread) + shape.bias(), 2 * shape.bias());
-  const std::uint32_t sign = one_in(2) ? shape.sign_bit() : 0;
-  const std::uint32_t low = fraction(shape.fraction_bits);
-  if (field > 0) return {format, sign | field << shape.fraction_bits | low};
-  return {format, sign | (low | 1U << shape.fraction_bits) >> std::min(1 - field, 31)};
+std::uint32_t Stimulus::padded(FormatInfo shape, std::uint32_t word) {
+  return shape.padding_bits == 0 ? word : word | fraction(shape.padding_bits);
 }
 
-Scalar Stimulus::extreme(Format format) {
-  const FormatInfo shape = info(format);
-  const std::uint32_t hidden = 1U << shape.fraction_bits;
+std::uint32_t Stimulus::near(FormatInfo shape, int centre, int spread) {
+  const int field =
+      std::min(centre + between(-spread, spread), shape.max_exponent()) + shape.bias();
+  const std::uint32_t sign = one_in(2) ? shape.sign_bit() : 0;
+  const std::uint32_t low = fraction(shape.fraction_bits);
+  const std::uint32_t size = field > 0
+                                 ? field << shape.fraction_bits | low
+                                 : (low | 1U << shape.fraction_bits) >> std::min(1 - field, 31);
+  return padded(shape,
+                sign | std::min(size << shape.padding_bits, shape.infinity() - shape.last_bit()));
+}
+
+Scalar Stimulus::near(Format format, int centre, int spread) {
+  return {format, near(info(format), centre, spread)};
+}
+
+Word Stimulus::near(Input input, int centre, int spread) {
+  return near(info(input), centre, spread);
+}
+
+std::uint32_t Stimulus::extreme(FormatInfo shape) {
+  const std::uint32_t last = shape.last_bit();
+  const std::uint32_t hidden = last << shape.fraction_bits;
   const std::array<std::uint32_t, 8> values{0,
                                             0,
-                                            1,
-                                            hidden - 1,
+                                            last,
+                                            hidden - last,
                                             hidden,
-                                            shape.infinity() - 1,
+                                            shape.infinity() - last,
                                             shape.infinity(),
-                                            shape.infinity() | 1U << below(shape.fraction_bits)};
+                                            shape.infinity() | last << below(shape.fraction_bits)};
   const std::uint32_t sign = one_in(2) ? shape.sign_bit() : 0;
-  return {format, sign | values[below(values.size())]};
+  return padded(shape, sign | values[below(values.size())]);
+}
+
+// An exponent anywhere in the format, subnormals included.
+int Stimulus::centre(Input input) {
+  const FormatInfo shape = info(input);
+  return between(shape.min_exponent() - (shape.fraction_bits + 2) / 2, shape.max_exponent() - 1);
+}
+
+// An exponent at which the result underflows, meets a floor or overflows, or one between.
+int Stimulus::product_exponent(Inputs inputs) {
+  if (!is_wide(inputs.a) || one_in(4)) return between(-26, 16);
+  return one_in(3) ? between(120, 130) : between(-156, -120);
 }
 
 Scalar Stimulus::dot_operands(std::span<Half> a, std::span<Half> b, Format c) {
+  std::vector<Word> words(2 * a.size());
+  const Scalar sum =
+      dot_operands({}, std::span(words).first(a.size()), std::span(words).last(a.size()), c);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    a[k].bits = words[k];
+    b[k].bits = words[a.size() + k];
+  }
+  return sum;
+}
+
+Scalar Stimulus::dot_operands(Inputs inputs, std::span<Word> a, std::span<Word> b, Format c) {
   constexpr std::array kSpreads{0, 1, 2, 4, 8, 16};
   const int spread = kSpreads[below(kSpreads.size())];
-  const int a_centre = between(-20, 14);
-  const int b_centre = one_in(2) ? between(-20, 14) : between(-26, 16) - a_centre;
+  const int a_centre = centre(inputs.a);
+  const int b_centre = one_in(2) ? centre(inputs.b) : product_exponent(inputs) - a_centre;
   const bool sparse = one_in(4);
   const bool extremes = one_in(10);
-  const auto operand = [&](int centre) {
-    if (extremes && one_in(a.size())) return as_half(extreme(Format::fp16));
-    if (sparse && one_in(3)) return Half{static_cast<std::uint16_t>(bits() & 0x8000)};
-    return as_half(near(Format::fp16, centre, spread));
+  const auto operand = [&](FormatInfo shape, int around) {
+    if (extremes && one_in(a.size())) return extreme(shape);
+    if (sparse && one_in(3)) return padded(shape, bits() & shape.sign_bit());
+    return near(shape, around, spread);
   };
   for (std::size_t k = 0; k < a.size(); ++k) {
-    a[k] = operand(a_centre);
-    b[k] = operand(b_centre);
+    a[k] = operand(info(inputs.a), a_centre);
+    b[k] = operand(info(inputs.b), b_centre);
     if (k > 0 && one_in(8)) {  // cancel an earlier product, or nearly
       const std::size_t other = below(k);
-      a[k].bits = a[other].bits ^ 0x8000;
-      b[k].bits = b[other].bits ^ below(2);
+      a[k] = a[other] ^ info(inputs.a).sign_bit();
+      b[k] = b[other] ^ below(2) * info(inputs.b).last_bit();
+      if (!info(inputs.b).has_infinity && unpack(inputs.b, b[k]).category == Category::nan)
+        b[k] = b[other];
     }
   }
 
+  // No FP32 but zero is as small as the floor, so only a zero c lets E reach it.
+  if (is_wide(inputs.a) && a_centre + b_centre < kNoFloor && one_in(2)) return {c, 0};
   switch (below(8)) {
     case 0:
-      return extreme(c);
+      return {c, extreme(info(c))};
     case 1:
       return near(c, 0, info(c).bias());
     case 2:
       return near(c, a_centre + b_centre, 30);
     case 3:
     case 4: {  // cancel the products' sum to a random depth
-      Scalar sum = dot(Arch::volta, a, b, Scalar{c, 0}, c);
+      const Arch arch = has_unit(Arch::volta, inputs) ? Arch::volta : Arch::hopper;
+      Scalar sum = dot(arch, inputs, a, b, Scalar{c, 0}, c);
       sum.bits ^= info(c).sign_bit() | fraction(between(1, info(c).fraction_bits));
       return sum;
     }
@@ -95,22 +142,32 @@ Scalar Stimulus::dot_operands(std::span<Half> a, std::span<Half> b, Format c) {
   }
 }
 
-void Stimulus::fill(const View& matrix) {
-  constexpr std::array kCentres{0, 0, 0, -2, 2, 6, -7, -11, -16};
+template <class Kind>
+void Stimulus::fill_around(const BasicView<std::byte, Kind>& matrix, int centre) {
   constexpr std::array kSpreads{0, 1, 2, 3, 6, 12};
-  const int centre = kCentres[below(kCentres.size())];
+  const FormatInfo shape = info(matrix.format);
   const int spread = kSpreads[below(kSpreads.size())];
   const bool sparse = one_in(4);
   const bool extremes = one_in(4);
   const auto rarity = static_cast<std::uint32_t>(2 * (matrix.rows + matrix.cols));
   for (std::size_t i = 0; i < matrix.rows; ++i) {
     for (std::size_t j = 0; j < matrix.cols; ++j) {
-      Scalar value = near(matrix.format, centre, spread);
-      if (sparse && !one_in(4)) value.bits &= info(matrix.format).sign_bit();
-      if (extremes && one_in(rarity)) value = extreme(matrix.format);
-      matrix.set(i, j, value.bits);
+      std::uint32_t word = near(shape, centre, spread);
+      if (sparse && !one_in(4)) word &= shape.sign_bit();
+      if (extremes && one_in(rarity)) word = extreme(shape);
+      matrix.set(i, j, word);
     }
   }
+}
+
+void Stimulus::fill(const View& matrix) { fill_around(matrix, kCentres[below(kCentres.size())]); }
+
+void Stimulus::fill(const InputView& matrix) {
+  constexpr std::array kFarCentres{-128, -70, -66, -30, 30, 60, 63, 125};
+  int centre = kCentres[below(kCentres.size())];
+  if (matrix.format == Input::e4m3) centre /= 2;
+  if (is_wide(matrix.format) && one_in(2)) centre = kFarCentres[below(kFarCentres.size())];
+  fill_around(matrix, centre);
 }
 
 }  // namespace tessera

@@ -28,18 +28,28 @@ class Stimulus {
   /// Fills `a` and `b`, and returns a `c` to go with them: cancellation, ties, subnormals, the
   /// floor, overflow, zeros, infinities and NaN are all common.
   Scalar dot_operands(std::span<Half> a, std::span<Half> b, Format c);
+  /// The same for any inputs. The ignored bits of a TF32 are often set.
+  Scalar dot_operands(Inputs inputs, std::span<Word> a, std::span<Word> b, Format c);
 
   /// Fills a matrix with values of one randomly chosen character. Infinities and NaN are rare
   /// enough to leave most of a product finite.
   void fill(const View& matrix);
+  void fill(const InputView& matrix);
 
   /// A finite value with an exponent within `spread` of `centre` (subnormal below the format's
   /// range), whose fraction is often sparse or a run of ones.
   Scalar near(Format format, int centre, int spread);
+  Word near(Input input, int centre, int spread);
 
  private:
   std::uint32_t fraction(int width);
-  Scalar extreme(Format format);
+  std::uint32_t near(FormatInfo shape, int centre, int spread);
+  std::uint32_t extreme(FormatInfo shape);
+  std::uint32_t padded(FormatInfo shape, std::uint32_t word);
+  int centre(Input input);
+  int product_exponent(Inputs inputs);
+  template <class Kind>
+  void fill_around(const BasicView<std::byte, Kind>& matrix, int centre);
 
   std::uint64_t state_;
 };

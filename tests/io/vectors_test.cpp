@@ -50,7 +50,7 @@ TEST_CASE("a bad vector file is refused, with the place and the cause") {
   for (const auto& [text, message] : std::initializer_list<std::array<const char*, 2>>{
            {"", "v.txt: no vectors"},
            {"# arch: volta\n\n", "v.txt: no vectors"},
-           {"# arch: turing\n", "v.txt:1: unknown arch 'turing'"},
+           {"# arch: pascal\n", "v.txt:1: unknown arch 'pascal'"},
            {"3c00 3c00 0000\n", "v.txt:1: 3 words"},
            {"3c0g 3c00 0000 3c00\n", "v.txt:1: word 1: '3c0g'"},
            {"3c00 3c00 0 0\n3c00 3c00 0000 3c00\n", "v.txt:1: word 3: '0'"},

@@ -66,5 +66,5 @@ TEST_CASE("names parse back, and a wrong one lists the right ones") {
   CHECK(parse_format(name(Format::fp16)) == Format::fp16);
   CHECK(parse_arch(name(Arch::hopper)) == Arch::hopper);
   CHECK(parse_backend(name(Backend::rtl_sm)) == Backend::rtl_sm);
-  CHECK_THROWS_WITH(parse_arch("turing"), ContainsSubstring("volta, ampere, hopper"));
+  CHECK_THROWS_WITH(parse_arch("pascal"), ContainsSubstring("volta, ampere, hopper"));
 }

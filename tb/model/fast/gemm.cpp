@@ -186,7 +186,9 @@ std::vector<Isa> supported_isas() {
 void fast_gemm(Arch arch, const Gemm& gemm, const FastOptions& options, const Progress& progress) {
   Gemm shapes = gemm;
   if (shapes.c) shapes.c->format = gemm.d.format;
-  check_shapes(shapes);
+  check_shapes(shapes, arch);
+  if (gemm.inputs() != Inputs{}) return reference_gemm(arch, gemm);
+  if (arch == Arch::turing || arch == Arch::ada) arch = Arch::ampere;
   const fast::Path& path = find_path(options.isa);
   if (gemm.d.rows == 0 || gemm.d.cols == 0) return;
   if (gemm.a.cols == 0) return copy_c(gemm);
