@@ -50,6 +50,26 @@ std::string_view without_comment(std::string_view line) {
   return inside_a_cell ? line : line.substr(0, start);
 }
 
+// NumPy prints a matrix with `[[` before its first row.
+bool is_bracketed(Lines lines) {
+  for (auto line = lines.next(); line && line->number <= kSniffedLines; line = lines.next()) {
+    if (trim(line->text).starts_with("[[")) return true;
+  }
+  return false;
+}
+
+// Only a whole row loses its brackets. One that goes on in the next line keeps them, to be refused.
+std::string_view content(const Line& line, bool bracketed) {
+  const std::string_view text = without_comment(line.text);
+  if (!bracketed || text.find(';') != kNowhere) return text;
+  std::string_view row = trim(text);
+  if (row.ends_with("],")) row.remove_suffix(1);
+  if (!row.starts_with('[') || !row.ends_with(']')) return text;
+  row.remove_prefix(row.starts_with("[[") ? 2 : 1);
+  row.remove_suffix(row.ends_with("]]") ? 2 : 1);
+  return row;
+}
+
 void split(std::string_view text, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
   while (!text.empty()) {
@@ -64,11 +84,11 @@ void split(std::string_view text, char separator, std::vector<std::string_view>&
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
-char find_separator(Lines lines) {
+char find_separator(Lines lines, bool bracketed) {
   char likeliest = ',';
   std::vector<std::string_view> cells;
   for (auto line = lines.next(); line && line->number <= kSniffedLines; line = lines.next()) {
-    const std::string_view text = trim(without_comment(line->text));
+    const std::string_view text = trim(content(*line, bracketed));
     if (is_number(unquote(text)) && find_unquoted(text, ',') == kNowhere) return ',';
     std::ptrdiff_t most = 0;
     for (const char separator : kSeparators) {
@@ -88,13 +108,19 @@ char find_separator(Lines lines) {
 
 std::size_t Row::filled() const { return cells.size() - std::ranges::count(cells, ""); }
 
-Rows::Rows(const Text& text) : lines_(text.lines()), separator_(find_separator(lines_)) {}
+Rows::Rows(const Text& text)
+    : lines_(text.lines()),
+      bracketed_(is_bracketed(lines_)),
+      separator_(find_separator(lines_, bracketed_)) {}
 
 bool Rows::next(Row& row) {
   while (const std::optional<Line> line = lines_.next()) {
     row.line = *line;
-    split(without_comment(line->text), separator_, row.cells);
+    const std::string_view text = content(*line, bracketed_);
+    split(text, separator_, row.cells);
     if (!row.cells.empty()) return true;
+    const bool hollow = !trim(text).empty() || (separator_ == '\t' && text.starts_with('\t'));
+    if (hollow && first_hollow_line_ == 0) first_hollow_line_ = line->number;
   }
   return false;
 }

@@ -34,14 +34,27 @@ class Rows {
   /// A tab, `;`, `,`, `|`, or a space for any run of white space.
   char separator() const { return separator_; }
 
+  /// The first line passed over that has cells, all of them empty; 0 if there was none.
+  std::size_t first_hollow_line() const { return first_hollow_line_; }
+
  private:
   Lines lines_;
+  bool bracketed_;
   char separator_;
+  std::size_t first_hollow_line_ = 0;
 };
 
 /// parse_number(), which here also takes a decimal comma.
 std::optional<Rounded> parse_cell(std::string_view cell, Format format);
 
 inline bool is_number(std::string_view cell) { return parse_cell(cell, Format::fp32).has_value(); }
+
+inline bool all_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+inline std::string_view without_sign(std::string_view text) {
+  return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
+}
 
 }  // namespace tessera

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 #include <random>
 #include <utility>
 
@@ -136,6 +137,17 @@ bool is_stream(const fs::path& path) {
   return !S_ISREG(status.st_mode) || path == "/dev/stdout" || path.parent_path() == "/dev/fd";
 }
 
+struct KeptError {
+  std::mutex mutex;
+  std::exception_ptr error;
+};
+
+// Never destroyed, since a simulation may end while the program exits.
+KeptError& kept() {
+  static auto* const instance = new KeptError;
+  return *instance;
+}
+
 }  // namespace
 
 void check_writable(const fs::path& path) {
@@ -151,6 +163,26 @@ void replace_file(const fs::path& path, const std::function<void(const Sink&)>& 
   const Replacement replacement(path);
   produce([&](std::string_view bytes) { replacement.write(bytes); });
   replacement.commit();
+}
+
+bool same_file(const fs::path& first, const fs::path& second) {
+  std::error_code missing;
+  if (first.empty() || second.empty()) return false;
+  if (fs::equivalent(first, second, missing)) return true;
+  const auto full = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(resolve(path)), missing);
+  };
+  return full(first) == full(second) && !missing;
+}
+
+void keep_write_error(std::exception_ptr error) {
+  const std::scoped_lock lock(kept().mutex);
+  kept().error = std::move(error);
+}
+
+void throw_kept_write_error() {
+  const std::scoped_lock lock(kept().mutex);
+  if (kept().error) std::rethrow_exception(std::exchange(kept().error, nullptr));
 }
 
 }  // namespace tessera

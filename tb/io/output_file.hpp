@@ -1,6 +1,7 @@
 // Writes a file whole or not at all.
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -26,5 +27,13 @@ void check_writable(const std::filesystem::path& path);
 /// pipe is written directly.
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(const Sink&)>& produce);
+
+/// True if writing one path would replace the other, whether or not the file exists yet.
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second);
+
+/// A trace is written when its simulation ends, where nothing can be thrown. Its failure is kept,
+/// and a program throws it before it reports success.
+void keep_write_error(std::exception_ptr error);
+void throw_kept_write_error();
 
 }  // namespace tessera

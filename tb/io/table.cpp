@@ -3,41 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
-#include <span>
+#include <utility>
 
 #include "io/cells.hpp"
+#include "io/headings.hpp"
 
 namespace tessera {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-constexpr std::size_t kMaxHeadings = 100;
 
-bool all_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == kNowhere;
-}
-
-std::string_view without_sign(std::string_view text) {
-  return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
-}
-
-// Text, as opposed to a number, a mistyped number or the mark of a missing one.
-bool is_word(std::string_view cell) {
-  const auto letters = std::ranges::count_if(
-      cell, [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; });
-  if (letters == 0 || is_number(cell) || cell.starts_with('#')) return false;
-  if (letters == 1 && all_digits(without_sign(cell).substr(0, 1))) return false;
-  const std::string word = lower_case(cell);
-  return word != "na" && word != "n/a" && word != "null" && word != "none";
-}
-
-// 0, 1, 2 and so on: the names that pandas gives to columns that have none.
-bool counts_from_zero(std::span<const std::string_view> cells) {
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i] != std::to_string(i)) return false;
+// Octave's own text format lists a plain matrix by rows. Its other forms would pass for rows too.
+void refuse_octave_forms(const Text& text) {
+  Lines lines = text.lines();
+  std::optional<Line> line = lines.next();
+  if (!line || !line->text.starts_with("# Created by Octave")) return;
+  for (unsigned variables = 0; line; line = lines.next()) {
+    std::string form;
+    if (line->text.starts_with("# name: ") && ++variables > 1) form = "a second variable";
+    if (line->text.starts_with("# ndims: ")) form = "an array that is listed by columns";
+    if (constexpr std::string_view kType = "# type: "; line->text.starts_with(kType)) {
+      std::string_view type = trim(line->text.substr(kType.size()));
+      for (const std::string_view prefix : {"global ", "float "}) {
+        if (type.starts_with(prefix)) type.remove_prefix(prefix.size());
+      }
+      const bool plain = type == "matrix" || type == "bool" || type.ends_with("scalar");
+      if (!plain) form = "the form " + excerpt(type);
+    }
+    if (!form.empty()) {
+      throw Error(text.at(line->number, fmt::format("this Octave file has {}. Save one matrix with "
+                                                    "csvwrite(file, full(double(A)))",
+                                                    form)));
+    }
   }
-  return true;
 }
 
 // 1,234 or 1.234: a decimal mark to some, a thousands separator to others.
@@ -60,7 +58,7 @@ class TableReader {
   TableReader(const Text& text, Format format) : text_(text), format_(format), rows_(text) {}
 
   LoadedMatrix read() {
-    skip_headings();
+    start_data(read_headings(text_, rows_));
     Row row = first_;
     do {
       check_cells(row);
@@ -68,6 +66,9 @@ class TableReader {
       check_size(text_.name(), ++height_, width_);
     } while (rows_.next(row));
     check_decimal_marks();
+    if (const std::size_t line = rows_.first_hollow_line()) {
+      note(line, "skipped this row of empty cells, and any other; for missing values, write nan");
+    }
 
     LoadedMatrix loaded{.matrix = Matrix(format_, height_, width_),
                         .rounding = rounding_,
@@ -83,67 +84,16 @@ class TableReader {
   [[noreturn]] void fail(std::size_t line, std::string_view cause) const {
     throw Error(text_.at(line, cause));
   }
-  void note(const Row& row, std::string_view what) {
-    notes_.push_back(text_.at(row.line.number, what));
-  }
+  void note(std::size_t line, std::string_view what) { notes_.push_back(text_.at(line, what)); }
 
-  // The width of the next row that has numbers and no words; 0 if none is near.
-  std::size_t width_ahead() const {
-    Rows ahead = rows_;
-    Row row;
-    for (std::size_t i = 0; i < kMaxHeadings && ahead.next(row); ++i) {
-      if (std::ranges::any_of(row.cells, is_number) && std::ranges::none_of(row.cells, is_word)) {
-        return row.filled();
-      }
-    }
-    return 0;
-  }
-
-  // Words alone make a title. Anything else does only if it cannot be data with a mistake in it.
-  bool is_title(const Row& row) const {
-    const bool numbers = std::ranges::any_of(row.cells, is_number);
-    if (!numbers && std::ranges::any_of(row.cells, is_word)) return true;
-    if (numbers && !is_word(row.cells.front())) return false;
-    const std::size_t data_width = width_ahead();
-    return data_width != 0 && row.filled() != data_width;
-  }
-
-  // pandas and R leave the corner above their row labels empty.
-  bool heads_labelled_rows(const Row& row) const {
-    Rows ahead = rows_;
-    Row below;
-    return row.cells.front().empty() && ahead.next(below) && !below.cells.front().empty() &&
-           below.cells.size() == row.cells.size() &&
-           (is_title(row) || counts_from_zero(std::span(row.cells).subspan(1)));
-  }
-
-  void skip_headings() {
-    while (notes_.size() < kMaxHeadings && rows_.next(first_)) {
-      if (labels_ == 0 && heads_labelled_rows(first_)) {
-        labels_ = 1;
-        note(first_, "skipped as a header, and the first column as row labels");
-      } else if (labels_ == 0 && is_title(first_)) {
-        note(first_, fmt::format("skipped {} as a title or header", excerpt(first_.line.text)));
-      } else {
-        return start_data();
-      }
-    }
-    throw Error(fmt::format(
-        "{}: found no row of numbers{}", text_.name(),
-        notes_.size() < kMaxHeadings ? "" : fmt::format(" in its first {} rows", kMaxHeadings)));
-  }
-
-  void start_data() {
-    width_ = first_.filled() - (first_.cells.front().empty() ? 0 : labels_);
+  void start_data(Headings headings) {
+    first_ = std::move(headings.first);
+    labels_ = headings.labels;
+    notes_ = std::move(headings.notes);
+    for (std::size_t i = labels_; i < first_.cells.size(); ++i) width_ += !first_.cells[i].empty();
     if (width_ == 0) fail(first_.line.number, "this row has a label and no numbers");
-    if (first_.filled() < first_.cells.size()) note(first_, "skipped the empty columns");
-    Rows ahead = rows_;
-    Row below;
-    const auto has_point = [](std::string_view cell) { return cell.find('.') != kNowhere; };
-    if (notes_.empty() && width_ > 1 && counts_from_zero(first_.cells) && ahead.next(below) &&
-        std::ranges::all_of(below.cells, has_point)) {
-      note(first_, "read as numbers; if these are pandas' column names, save with header=False");
-    }
+    if (first_.filled() < first_.cells.size())
+      note(first_.line.number, "skipped the empty columns");
   }
 
   // Every row must fill the columns that the first one fills, and no others.
@@ -155,7 +105,7 @@ class TableReader {
       if (i < lacking.cells.size()) {
         fail(lacking.line.number, fmt::format("column {} is empty", i + 1));
       }
-      const std::size_t count = row.cells.size() - labels_;
+      const std::size_t count = row.cells.size() - std::min(labels_, row.cells.size());
       const std::size_t expected = first_.cells.size() - labels_;
       fail(row.line.number,
            fmt::format("ragged rows: this one has {} value{}, and line {} has {}{}", count,
@@ -197,10 +147,14 @@ class TableReader {
                                     excerpt(comma_.cell)));
     }
     if (point_ && !marks_are_decimal_ && rows_.separator() == ';') {
-      notes_.push_back(text_.at(
-          point_.line,
-          fmt::format("the point in {} is read as a decimal point, not as a thousands separator",
-                      excerpt(point_.cell))));
+      note(point_.line,
+           fmt::format("the point in {} is read as a decimal point, not as a thousands separator",
+                       excerpt(point_.cell)));
+    }
+    if (comma_ && rows_.separator() == ';' && (width_ == 1 || height_ == 1)) {
+      note(comma_.line, fmt::format("{} is read as one number with a decimal comma; if it is two, "
+                                    "end each row with a new line and no semicolon",
+                                    excerpt(comma_.cell)));
     }
     if (may_be_one_column_ && padded_) {
       fail(padded_.line, fmt::format("{} is ambiguous: it may be two numbers or one{}",
@@ -228,6 +182,7 @@ class TableReader {
 }  // namespace
 
 LoadedMatrix parse_table(const Text& text, Format format) {
+  refuse_octave_forms(text);
   return TableReader(text, format).read();
 }
 

@@ -105,6 +105,19 @@ TEST_CASE("titles, headers, labels and margins are left out") {
            ",0,1\n0,1.5,2\n1,3,4\n",
            "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,4\n",
            ";x;y\nfirst;1,5;2\nsecond;3;4\n",
+           "\"V1\" \"V2\"\n\"7\" 1.5 2\n\"9\" 3 4\n",
+           "\"1\",\"2\"\n\"1\",1.5,2\n\"2\",3,4\n",
+           "V1 V2\nfirst 1.5 2\nsecond 3 4\n",
+           "     a  b\n5  1.5  2\n8  3.0  4",
+           "     0  1\n0  1.5  2\n1  3.0  4",
+           "     [,1] [,2]\n[1,]  1.5    2\n[2,]  3.0    4\n",
+           ",1,2\n0,1.5,2\n1,3,4\n",
+           ",2023,2024\nfirst,1.5,2\nsecond,3,4\n",
+           "Unnamed: 0,a,b\n0,1.5,2\n1,3,4\n",
+           ",Unnamed: 0,0,1\n0,0,1.5,2\n1,1,3,4\n",
+           "[[1.5 2. ]\n [3.  4. ]]",
+           "[[1.5, 2],\n [3, 4]]\n",
+           "# Created by Octave 10\n# name: A\n# type: matrix\n# rows: 2\n 1.5 2\n 3 4\n",
            "sep=;\n1,5;2\n3;4\n",
            "% from MATLAB\n\"1,5\",2\n3,4\n",
            "1,5\t\t2\n3\t\t4\n\x1a",
@@ -120,7 +133,49 @@ TEST_CASE("titles, headers, labels and margins are left out") {
   CHECK_THAT(load("1.500;2\n").notes.at(0), ContainsSubstring("read as a decimal point"));
   CHECK_THAT(load("1,,2\n").notes.at(0), ContainsSubstring("empty columns"));
   CHECK(cleaned("inf,NaN\n1,2\n") == "inf,nan\n1,2\n");
-  CHECK_THAT(load("0,1\n1.5,2.0\n").notes.at(0), ContainsSubstring("header=False"));
+  CHECK(cleaned("V1 V2\n1 5 6\n2 7 8\n3 9 0\n") == "5,6\n7,8\n9,0\n");
+}
+
+TEST_CASE("a title that has a word for all but one column takes no column away") {
+  CHECK(cleaned("Weights\n1 5\n2 6\n3 7\n") == "1,5\n2,6\n3,7\n");
+  CHECK(cleaned("Layer one\n1 0 0\n0 1 0\n0 0 1\n") == "1,0,0\n0,1,0\n0,0,1\n");
+  CHECK(cleaned("Layer one\nRun 7 9\n1 2\n3 4\n") == "1,2\n3,4\n");
+  CHECK(cleaned("Weights\n\"1\",\"2\"\n") == "1,2\n");
+}
+
+TEST_CASE("a table that may have been meant otherwise is read with a note") {
+  for (const auto& [text, rows, note] : std::initializer_list<std::array<const char*, 3>>{
+           {"0,1\n1.5,2.0\n", "0,1\n1.5,2\n", "m.csv:1: read as numbers; if these are pandas'"},
+           {"0,1\n7,8\n", "0,1\n7,8\n", "header=False"},
+           {"0\n1.5\n", "0\n1.5\n", "header=False"},
+           {"id,x\n0,5\n1,6\n2,7\n", "0,5\n1,6\n2,7\n", "m.csv:2: the first column is read as"},
+           {"1,2\n,\n3,4\n", "1,2\n3,4\n", "m.csv:2: skipped this row of empty cells"},
+           {"1\t2\n3\t4\n\t\n", "1,2\n3,4\n", "m.csv:3: skipped this row of empty cells"},
+           {"1.5\n\"\"\n7\n", "1.5\n7\n", "m.csv:2: skipped this row of empty cells"},
+           {"1,5;\n3,5;\n", "1.5\n3.5\n", "m.csv:1: '1,5' is read as one number"},
+           {"1,5;3,5\n", "1.5,3.5\n", "m.csv:1: '1,5' is read as one number"},
+       }) {
+    INFO(text);
+    CHECK(cleaned(text) == rows);
+    REQUIRE_FALSE(load(text).notes.empty());
+    CHECK_THAT(load(text).notes.back(), ContainsSubstring(note));
+  }
+  CHECK(load("1,2\n\n  # a remark\n3,4\n\n").notes.empty());
+}
+
+TEST_CASE("Octave's forms other than one plain matrix are refused by name") {
+  for (const auto& [body, message] : std::initializer_list<std::array<const char*, 2>>{
+           {"sparse matrix\n# nnz: 1\n1 1 2\n", "m.csv:3: this Octave file has the form 'sparse"},
+           {"diagonal matrix\n1\n1\n", "'diagonal matrix'"},
+           {"double_range\n1 5 1\n", "'double_range'"},
+           {"int32 matrix\n# ndims: 2\n 1 1\n 5\n", "'int32 matrix'"},
+           {"matrix\n# ndims: 3\n 1 1 1\n 5\n", "listed by columns"},
+           {"matrix\n 1 2\n# name: B\n# type: matrix\n 3 4\n",
+            "m.csv:5: this Octave file has a second"},
+       }) {
+    CHECK_THROWS_WITH(load(std::string("# Created by Octave 10\n# name: A\n# type: ") + body),
+                      ContainsSubstring(message));
+  }
 }
 
 TEST_CASE("a bad or ambiguous table is refused, with the place and the cause") {
@@ -141,7 +196,11 @@ TEST_CASE("a bad or ambiguous table is refused, with the place and the cause") {
            {"1,5;2.5\n", "'1,5' has a comma, and '2.5' on line 1 has a point"},
            {"1.234,5;6\n", "no digit grouping"},
            {"1,5\n0,05\n", "m.csv:2: '0,05' is ambiguous"},
-           {"[[1 2]\n [3 4]]\n", "brackets"},
+           {"[[1 2\n  3 4]\n [5 6\n  7 8]]\n", "brackets"},
+           {"[[1, 2], [3, 4]]\n", "brackets"},
+           {"[[1; 2]]\n", "brackets"},
+           {"[[1 ... 2]\n [3 ... 4]]\n", "m.csv:1: column 2: '...' is not a number"},
+           {"  1 2\n3 4 5\n", "m.csv:2: ragged rows"},
            {"x,y\n\n", "m.csv: found no row of numbers"},
            {"PK\x03\x04", "zip archive"},
            {"\xff\xfe\x31", "cut short"},
