@@ -9,8 +9,8 @@ list(APPEND CMAKE_PREFIX_PATH ${TESSERA_TOOLS} ${TESSERA_TOOLS}/libraries)
 
 find_package(Threads REQUIRED)
 
+# An installation takes the tools folder's fmt along (bundle.cmake). A wheel is one shared object, so
+# it compiles fmt from the headers, which adds seconds to every file.
 find_package(fmt 9 REQUIRED)
-add_library(tessera_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
-target_include_directories(tessera_fmt SYSTEM PUBLIC
-                           $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(tessera_settings INTERFACE tessera_fmt Threads::Threads)
+target_link_libraries(tessera_settings INTERFACE
+                      $<IF:$<BOOL:${SKBUILD}>,fmt::fmt-header-only,fmt::fmt> Threads::Threads)
