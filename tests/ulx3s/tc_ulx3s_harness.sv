@@ -5,12 +5,14 @@ module tc_ulx3s_harness (
     input  logic       rst_ni,
     input  logic       uart_rx_i,
     output logic       uart_tx_o,
-    output logic [7:0] led_o
+    output logic [7:0] led_o,
+    output logic       wifi_gpio0_o
 );
 
   tc_ulx3s u_top (
       .clk_25mhz_i(clk_i),
-      .button_ni  (rst_ni),
+      .button_ni(rst_ni),
+      .wifi_pulled_i(1'b1),
       .*
   );
 

@@ -21,7 +21,12 @@ class Ulx3s {
   Ulx3s() {
     sim_->uart_rx_i = 1;
     sim_->rst_ni = 1;
-    for (unsigned cycle = 0; cycle < kPowerUpCycles; ++cycle) sim_.tick();
+    unsigned esp32_held = 0;
+    for (unsigned cycle = 0; cycle < kPowerUpCycles; ++cycle) {
+      sim_.tick();
+      esp32_held += sim_->wifi_gpio0_o;
+    }
+    CHECK(esp32_held == kPowerUpCycles);
   }
 
   /// Sends `request`, and returns all that comes until the line has been idle for a byte's time.

@@ -8,8 +8,16 @@ module tc_ulx3s #(
     input  logic       button_ni,
     input  logic       uart_rx_i,
     output logic       uart_tx_o,
-    output logic [7:0] led_o
+    output logic [7:0] led_o,
+    output logic       wifi_gpio0_o,  // pin L2
+    input  logic       wifi_pulled_i  // pin F1, here only for its pull-up
 );
+
+  // Unless its GPIO0 is held high, the board's ESP32 can reboot the FPGA. Up to version 3.1.4
+  // of the board that pin is L2. From 3.1.6 it is F1, which before was the ESP32's enable.
+  logic unused_wifi;
+  assign wifi_gpio0_o = 1'b1;
+  assign unused_wifi  = wifi_pulled_i;
 
   localparam int InputHz = 25_000_000;
   localparam int Multiplier = 24;
