@@ -25,6 +25,11 @@ sim: cli ## check the RTL against recorded V100 results and the model
 test: tests ## run the whole test suite
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
+test-torch: tests ## run the tests of tessera.torch, with conda-forge's PyTorch for the CPU
+	@scripts/setup.sh python torch
+	@PYTHONPATH=$(BUILD)/python $(TESSERA_TOOLS)/torch/bin/python -m pytest -q -p no:cacheprovider \
+	  tests/python/pytorch
+
 lint: tests ## lint the RTL, C++, Python and shell code
 	@scripts/setup.sh lint mutate
 	@scripts/lint.sh

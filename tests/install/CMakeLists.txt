@@ -1,1 +1,2 @@
 tessera_pytest(install test_install.py)
+tessera_pytest("install: setup.sh" test_setup.py)
