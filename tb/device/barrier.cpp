@@ -20,8 +20,10 @@ bool Barrier::arrive(const Arrival& arrival) {
   return gathered_.lanes == kAllLanes;
 }
 
-Fault Barrier::fault(unsigned registers) const {
-  return divergent_ ? Fault::divergent : gathered_.instruction.check(registers);
+Fault Barrier::fault(const Geometry& geometry) const {
+  if (divergent_) return Fault::divergent;
+  if (gathered_.instruction.op == Opcode::mma884 && !geometry.mma884) return Fault::illegal;
+  return gathered_.instruction.check(geometry.registers);
 }
 
 void Barrier::expect_empty(unsigned warp) const {

@@ -22,9 +22,12 @@ struct Geometry {
   unsigned cores = 2;       ///< tensor cores in each sub-core
   unsigned warps = 4;       ///< in each sub-core; warp w of the device is on sub-core w % subcores
   unsigned registers = 64;  ///< of each warp
+  bool mma884 = true;       ///< otherwise that instruction is illegal
 
   unsigned total_warps() const { return subcores * warps; }
   unsigned multipliers() const { return subcores * cores * 64; }
+
+  friend bool operator==(const Geometry&, const Geometry&) = default;
 };
 
 /// The hardware's counters for one run. `cycles` is the run's length; the others are summed over

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "device/mma884.hpp"
+
 namespace tessera {
 namespace {
 
@@ -24,6 +28,26 @@ Instruction on_fragment(Opcode op, Fragment fragment) {
 std::string label(const Fragment& fragment) {
   return fmt::format("r{}..r{}:{}", fragment.base, fragment.base + fragment.registers() - 1,
                      name(fragment.format));
+}
+
+Fault check_mma884(const Mma884& mma, unsigned registers) {
+  if (mma.c_format == Format::fp32 && mma.d_format == Format::fp16) return Fault::illegal;
+  const unsigned end = std::max({mma.a + Mma884::kFactorRegisters, mma.b + Mma884::kFactorRegisters,
+                                 mma.c + Mma884::sum_registers(mma.c_format),
+                                 mma.d + Mma884::sum_registers(mma.d_format)});
+  return end > registers ? Fault::register_range : Fault::none;
+}
+
+std::string describe_mma884(const Mma884& mma) {
+  const auto sum = [](Format format, std::uint8_t base) {
+    return label({.format = format, .base = base});
+  };
+  const auto factor = [](Layout layout, unsigned base) {
+    return fmt::format("r{}..r{}:{}", base, base + 1, layout == Layout::row_major ? "row" : "col");
+  };
+  return fmt::format("mma 8x8x4 {} = {} * {} + {}", sum(mma.d_format, mma.d),
+                     factor(mma.a_layout, mma.a), factor(mma.b_layout, mma.b),
+                     sum(mma.c_format, mma.c));
 }
 
 }  // namespace
@@ -101,7 +125,8 @@ std::array<Fragment, 3> Instruction::sources() const {
 }
 
 Fault Instruction::check(unsigned registers) const {
-  if (op > Opcode::write_reg) return Fault::illegal;
+  if (op > Opcode::mma884) return Fault::illegal;
+  if (op == Opcode::mma884) return check_mma884(Mma884::of(*this), registers);
   if (op == Opcode::read_reg || op == Opcode::write_reg) {
     return d < registers ? Fault::none : Fault::register_range;
   }
@@ -132,6 +157,7 @@ std::string to_string(const Instruction& instruction) {
   if (i.check(256) == Fault::illegal) return fmt::format("illegal {:#05x}", i.encode()[0]);
   if (i.op == Opcode::read_reg) return fmt::format("read_reg r{}", i.d);
   if (i.op == Opcode::write_reg) return fmt::format("write_reg r{}", i.d);
+  if (i.op == Opcode::mma884) return describe_mma884(Mma884::of(i));
 
   const std::string shape = fmt::format("{}x{}x{}", m_of(i.shape), n_of(i.shape), kDepth);
   const std::string target = label(i.fragment());

@@ -17,7 +17,7 @@ constexpr std::uint32_t kRowBytes = 16;
 /// One warp register: a word for each lane.
 using Register = std::array<std::uint32_t, kLanes>;
 
-enum class Opcode : std::uint8_t { load, store, fill, mma, read_reg, write_reg };
+enum class Opcode : std::uint8_t { load, store, fill, mma, read_reg, write_reg, mma884 };
 enum class Shape : std::uint8_t { m16n16k16, m32n8k16, m8n32k16 };
 enum class Role : std::uint8_t { a, b, accumulator };
 enum class Layout : std::uint8_t { row_major, col_major };
@@ -65,6 +65,7 @@ struct Instruction {
                            Layout layout);
   /// `bits` is one element, in the fragment's format.
   static Instruction fill(Fragment to, std::uint32_t bits);
+  /// Mma884, in mma884.hpp, makes the other kind of product.
   static Instruction mma(Fragment d, Fragment a, Fragment b, Fragment c);
   static Instruction read_reg(std::uint8_t index);
   static Instruction write_reg(std::uint8_t index);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "device/barrier.hpp"
+#include "device/mma884.hpp"
 #include "model/dot.hpp"
 #include "model/matrix.hpp"
 
@@ -78,6 +79,47 @@ Matrix multiply(Arch arch, const Instruction& instruction, std::span<Register> f
   return d;
 }
 
+std::uint32_t element(std::span<const Register> operand, Format format, unsigned lane,
+                      unsigned index) {
+  if (format == Format::fp32) return operand[index][lane];
+  return operand[index / 2][lane] >> 16 * (index % 2) & 0xffff;
+}
+
+void multiply_quad_pairs(Arch arch, const Mma884& mma, std::span<Register> file) {
+  struct QuadPair {
+    std::array<std::array<Half, 4>, 8> rows;
+    std::array<std::array<Half, 4>, 8> columns;
+    std::array<std::array<Scalar, 8>, 8> c;
+  };
+  std::array<QuadPair, 4> pairs{};
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    QuadPair& pair = pairs[lane / 4 % 4];
+    for (unsigned index = 0; index < 4; ++index) {
+      const auto a = mma.a_position(lane, index);
+      const auto b = mma.b_position(lane, index);
+      pair.rows[a.row][a.col].bits = element(file.subspan(mma.a), Format::fp16, lane, index);
+      pair.columns[b.col][b.row].bits = element(file.subspan(mma.b), Format::fp16, lane, index);
+    }
+    for (unsigned index = 0; index < 8; ++index) {
+      const auto [row, col] = Mma884::sum_position(mma.c_format, lane, index);
+      pair.c[row][col] = {mma.c_format, element(file.subspan(mma.c), mma.c_format, lane, index)};
+    }
+  }
+
+  const std::span d = file.subspan(mma.d, Mma884::sum_registers(mma.d_format));
+  const unsigned per_word = 4 / size_of(mma.d_format);
+  std::ranges::fill(d, Register{});
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const QuadPair& pair = pairs[lane / 4 % 4];
+    for (unsigned index = 0; index < 8; ++index) {
+      const auto [row, col] = Mma884::sum_position(mma.d_format, lane, index);
+      const Scalar sum =
+          dot(arch, pair.rows[row], pair.columns[col], pair.c[row][col], mma.d_format);
+      d[index / per_word][lane] |= sum.bits << 16 * (index % per_word);
+    }
+  }
+}
+
 }  // namespace
 
 Interpreter::Interpreter(Arch arch, Geometry geometry)
@@ -88,7 +130,7 @@ Counters Interpreter::run(Program& program, std::span<std::byte> memory) {
     Barrier barrier;
     while (const Arrival* arrival = program.next(warp)) {
       if (!barrier.arrive(*arrival)) continue;
-      const Fault fault = barrier.fault(geometry_.registers);
+      const Fault fault = barrier.fault(geometry_);
       if (fault == Fault::none) {
         execute(warp, barrier.gathered(), program, memory);
       } else {
@@ -123,6 +165,9 @@ void Interpreter::execute(unsigned warp, const Arrival& whole, Program& program,
       break;
     case Opcode::mma:
       scatter(multiply(arch_, instruction, file).view(), fragment, file);
+      break;
+    case Opcode::mma884:
+      multiply_quad_pairs(arch_, Mma884::of(instruction), file);
       break;
     case Opcode::read_reg:
       program.on_read(warp, file[instruction.d]);

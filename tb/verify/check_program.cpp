@@ -41,11 +41,12 @@ class Abandoned : public Listing {
 };
 
 // The warp's instructions up to its read_reg number `read`, one a line.
-std::string lead_up(const std::vector<Arrival>& arrivals, unsigned registers, std::size_t read) {
+std::string lead_up(const std::vector<Arrival>& arrivals, const Geometry& geometry,
+                    std::size_t read) {
   std::string text;
   Barrier barrier;
   for (const Arrival& arrival : arrivals) {
-    if (!barrier.arrive(arrival) || barrier.fault(registers) != Fault::none) continue;
+    if (!barrier.arrive(arrival) || barrier.fault(geometry) != Fault::none) continue;
     const bool reads = arrival.instruction.op == Opcode::read_reg;
     const bool last = reads && read-- == 0;
     if (!reads || last) text += "\n    " + to_string(arrival.instruction);
@@ -96,7 +97,7 @@ std::optional<std::string> check_program(Device& device, Arch arch, const Random
       if (word == reads[read].end()) continue;
       return fmt::format("warp {}, lane {}:{}\n  from the last of{}", warp,
                          word - reads[read].begin(), both(*word, *want),
-                         lead_up(got.at(warp).arrivals, geometry.registers, read));
+                         lead_up(got.at(warp).arrivals, geometry, read));
     }
   }
 

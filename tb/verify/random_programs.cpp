@@ -113,7 +113,7 @@ class WarpWriter {
                                                 random_.below(2) * random_.below(150));
     switch (random_.below(10)) {
       case 0:
-        bad.op = static_cast<Opcode>(6 + random_.below(2));
+        bad.op = static_cast<Opcode>(7);
         break;
       case 1:
         bad.shape = static_cast<Shape>(3);

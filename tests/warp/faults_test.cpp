@@ -52,7 +52,7 @@ TEST_CASE("a bad instruction is reported and changes nothing") {
   refuse(load(a_at(0), 8), Fault::misaligned);
   refuse(Instruction::store(sum_at(0), 0, 68, Layout::col_major), Fault::misaligned);
   refuse(Instruction::store(sum_at(0), 4, 68, Layout::col_major), Fault::misaligned);
-  refuse({.op = static_cast<Opcode>(6)}, Fault::illegal);
+  refuse({.op = static_cast<Opcode>(7)}, Fault::illegal);
   refuse({.op = Opcode::mma, .shape = static_cast<Shape>(3)}, Fault::illegal);
   refuse({.op = Opcode::load, .role = static_cast<Role>(3)}, Fault::illegal);
   refuse({.op = Opcode::fill, .role = Role::b, .d_format = Format::fp32}, Fault::illegal);
