@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <random>
 
 #include "model/fast/gemm.hpp"
@@ -18,17 +19,24 @@ namespace {
 constexpr std::size_t kSize = 1024;
 constexpr std::size_t kLargeSize = 4096;
 
-// The best of as many runs as fit in the time: other programs can only slow a run down.
-double best_rate(std::uint64_t macs, const std::function<void()>& run) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point end = Clock::now() + std::chrono::milliseconds(700);
-  Clock::duration best = Clock::duration::max();
+double seconds(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+// The best of as many runs as fit in the time: other programs can only slow a run down. One thread
+// is timed by its processor time, which they disturb less.
+double best_rate(std::uint64_t macs, unsigned threads, const std::function<void()>& run) {
+  const clockid_t clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+  const double end = seconds(clock) + 0.7;
+  double best = std::numeric_limits<double>::infinity();
   do {
-    const Clock::time_point start = Clock::now();
+    const double start = seconds(clock);
     run();
-    best = std::min(best, Clock::now() - start);
-  } while (Clock::now() < end);
-  return static_cast<double>(macs) / std::chrono::duration<double>(best).count();
+    best = std::min(best, seconds(clock) - start);
+  } while (seconds(clock) < end);
+  return static_cast<double>(macs) / best;
 }
 
 // The system's, or the one that scripts/setup.sh installed.
@@ -46,18 +54,19 @@ void* open_openblas() {
 
 class Operands {
  public:
-  Operands(std::size_t m, std::size_t n, std::size_t k)
-      : a_(Format::fp16, m, k), b_(Format::fp16, k, n) {
-    std::normal_distribution<double> normal;
-    std::vector<Half> pool(1 << 16);
-    for (Half& value : pool) value = to_half(normal(random_));
-    replace(1, [&](std::uint32_t bits) { return pool[bits % pool.size()].bits; });
+  Operands(std::size_t m, std::size_t n, std::size_t k, Input input = Input::fp16,
+           double deviation = 1)
+      : a_(input, m, k), b_(input, k, n) {
+    std::normal_distribution<double> normal(0, deviation);
+    std::vector<Word> pool(1 << 16);
+    for (Word& value : pool) value = to_word(normal(random_), input);
+    replace(1, [&](std::uint32_t bits) { return pool[bits % pool.size()]; });
   }
 
   // Sets about one element in `rarity` to a function of some random bits.
   template <class Function>
   Operands& replace(std::uint32_t rarity, Function value) {
-    for (const View& matrix : {a_.view(), b_.view()}) {
+    for (const InputView& matrix : {a_.view(), b_.view()}) {
       for (std::size_t i = 0; i < matrix.rows; ++i) {
         for (std::size_t j = 0; j < matrix.cols; ++j) {
           if (rarity == 1 || random_() % rarity == 0) matrix.set(i, j, value(random_()));
@@ -71,13 +80,13 @@ class Operands {
               Arch arch = Arch::volta) const {
     Matrix d(format, a_.rows(), b_.cols());
     const Gemm gemm{a_.view(), b_.view(), std::nullopt, d.view()};
-    return best_rate(gemm.macs(), [&] { fast_gemm(arch, gemm, options); });
+    return best_rate(gemm.macs(), options.threads, [&] { fast_gemm(arch, gemm, options); });
   }
 
  private:
   std::mt19937 random_;
-  Matrix a_;
-  Matrix b_;
+  InputMatrix a_;
+  InputMatrix b_;
 };
 
 }  // namespace
@@ -102,7 +111,7 @@ std::optional<double> sgemm_speed() {
   std::vector<float> d(a.size());
   for (float& value : a) value = normal(random);
   for (float& value : b) value = normal(random);
-  return best_rate(kSize * kSize * kSize, [&] {
+  return best_rate(kSize * kSize * kSize, 1, [&] {
     sgemm(kRowMajor, kAsItIs, kAsItIs, kSize, kSize, kSize, 1, a.data(), kSize, b.data(), kSize, 0,
           d.data(), kSize);
   });
@@ -118,6 +127,13 @@ std::vector<Speed> model_speeds() {
       {"ampere", usual.rate({1}, Format::fp32, Arch::ampere)},
       {"hopper", usual.rate({1}, Format::fp32, Arch::hopper)},
   };
+  const auto on_hopper = [](Input input, double deviation) {
+    return Operands(kSize, kSize, kSize, input, deviation).rate({1}, Format::fp32, Arch::hopper);
+  };
+  for (const Input input : {Input::bf16, Input::tf32, Input::e4m3}) {
+    speeds.push_back({fmt::format("hopper, {}", name(input)), on_hopper(input, 1)});
+  }
+  speeds.push_back({"hopper, bf16, values near 1e-20", on_hopper(Input::bf16, 1e-20)});
   for (const Isa isa : isas) {
     if (isa == isas.front()) continue;
     speeds.push_back({fmt::format("{} path", name(isa)), usual.rate({1, isa})});

@@ -15,8 +15,8 @@ struct Speed {
 /// OpenBLAS's sgemm on one thread at 1024x1024x1024, or nothing if OpenBLAS is not installed.
 std::optional<double> sgemm_speed();
 
-/// The first is the main case: 1024x1024x1024, Volta, FP32 accumulate, one thread, the fastest
-/// path, normally distributed values. Each other label says what differs. Takes about 20 seconds.
+/// The first is the main case: 1024x1024x1024, Volta, FP16 into FP32, one thread, the fastest
+/// path, normally distributed values. Each other label says what differs. Takes about 25 seconds.
 std::vector<Speed> model_speeds();
 
 }  // namespace tessera

@@ -25,6 +25,7 @@
 #define HWY_TARGET_INCLUDE "model/fast/accumulator.cpp"
 #include <hwy/foreach_target.h>
 
+#include "model/fast/copy-inl.hpp"
 #include "model/fast/pack-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -52,34 +53,31 @@ class Buffer {
   T* data_;
 };
 
-// 2^(F - E) overflows for the smallest FP32 values of c. Any product that is not zero truncates
-// such a c to nothing, and until then it passes through. A stand-in that does the same takes its
-// place, and is changed back if it comes out at the end. No other sum is that small.
-constexpr int kTiny = -60;
-constexpr int kStandIn = -70;
-
 class VectorAccumulator final : public Accumulator {
  public:
   explicit VectorAccumulator(const Plan& plan)
       : plan_(plan),
+        unit_(info(plan.arch, plan.inputs)),
         chain_(chain_format(plan.c, plan.d)),
+        kernels_(kernels(unit_index(plan.arch, plan.inputs), chain_)),
         max_sums_(plan.rows * round_up(plan.cols, kWidth)),
         max_depth_(round_up(plan.depth, kMaxProducts)),
         sums_(max_sums_),
-        given_(max_sums_),
-        halves_(std::max(max_sums_, std::max(plan.rows, kWidth) * max_depth_)),
+        halves_(max_sums_),
+        a_words_(plan.rows * max_depth_),
+        b_words_(max_depth_ * kWidth),
         a_values_(plan.rows * max_depth_),
         a_exponents_(plan.rows * max_depth_),
         b_values_(max_depth_ * kWidth),
-        b_exponents_(max_depth_ * kWidth / 2) {}
+        b_exponents_(max_depth_ * kWidth) {}
 
   void load(std::size_t rows, std::size_t cols, const std::optional<ConstView>& c) override {
     const TowardZero environment;
     rows_ = rows;
     stride_ = round_up(cols, kWidth);
     special_ = false;
+    strayed_ = false;
     unwidened_ = c && c->format != chain_ && plan_.arch == Arch::volta;
-    has_given_ = c && c->format == Format::fp32;
     if (c) {
       load_sums(*c);
     } else {
@@ -87,27 +85,37 @@ class VectorAccumulator final : public Accumulator {
     }
   }
 
-  void add(const ConstView& a, const ConstView& b) override {
+  void add(const ConstInputView& a, const ConstInputView& b) override {
     const TowardZero environment;
-    const std::size_t products = info(plan_.arch).products;
-    const std::size_t depth = round_up(a.cols, products);
-    const std::size_t a_stride = round_up(a.cols, kMaxProducts);
+    const std::size_t depth = round_up(a.cols, unit_.products);
+    const std::size_t a_stride = round_up(depth, kLanes);
+    const int a_prescale = prescale(unit_.fraction_bits);
+    const Packers pack_left = packers(a.format);
+    const Packers pack_right = packers(b.format);
     const Packed left{a_values_.get(), a_exponents_.get()};
     const Packed right{b_values_.get(), b_exponents_.get()};
-    gather(a, halves_.get(), rows_, a_stride);
-    special_ |= pack_a(halves_.get(), rows_ * a_stride, left);
+    const int floor = chain_ == Format::fp16 ? unit_.floor : unit_.fp32_floor;
+
+    gather(a, a_words_.get(), rows_, a_stride);
+    const Range a_range = pack_left.a(a_words_.get(), rows_ * a_stride, left, a_prescale);
+    bool was_wide = false;
     for (std::size_t col = 0; col < b.cols; col += kWidth) {
-      gather(b.block(0, col, b.rows, std::min(kWidth, b.cols - col)), halves_.get(), depth, kWidth);
-      special_ |= pack_b(halves_.get(), depth * kWidth, right);
-      Panel panel{left, right, sums_.get() + col, rows_, depth, a_stride, stride_};
-      if (unwidened_) {
-        panel.depth = products;
-        add_panel<Arch::volta, Format::fp16, Format::fp32, true>(panel);
-        panel.a = {left.values + products, left.exponents + products};
-        panel.b = {right.values + products * kWidth, right.exponents + products * kWidth / 2};
-        panel.depth = depth - products;
+      gather(b.block(0, col, b.rows, std::min(kWidth, b.cols - col)), b_words_.get(), depth,
+             kWidth);
+      const Range b_range = pack_right.b(b_words_.get(), depth * kWidth, right);
+      special_ |= a_range.special || b_range.special;
+      const Panel panel{left, right, sums_.get() + col, rows_, depth, a_stride, stride_, floor};
+      const bool wide = !in_window(a_range, b_range) || !sums_in_window(panel);
+      if (wide) {
+        if (!was_wide) pack_left.wide(a_words_.get(), rows_ * a_stride, left);
+        pack_right.wide(b_words_.get(), depth * kWidth, right);
+        add_wide_panel(unit_, panel);
+        strayed_ = true;
+      } else {
+        if (was_wide) pack_left.a(a_words_.get(), rows_ * a_stride, left, a_prescale);
+        add_in_window(panel);
       }
-      kernel(plan_.arch, chain_, special_)(panel);
+      was_wide = wide;
     }
     unwidened_ = false;
   }
@@ -115,58 +123,76 @@ class VectorAccumulator final : public Accumulator {
   void store(const View& d) override {
     const TowardZero environment;
     for (std::size_t i = 0; i < rows_ * stride_; i += kLanes) {
-      Floats sum = hn::Load(kF32, sums_.get() + i);
+      const Floats sum = hn::Load(kF32, sums_.get() + i);
       const Ints size = magnitude(sum);
       Ints bits = hn::IfThenZeroElse(size == ints(0), as_ints(sum));
       bits = hn::IfThenElse(size > ints(kInfinity), ints(kMagnitude), bits);
-      if (has_given_) {
-        const Ints given = as_ints(hn::Load(kF32, given_.get() + i));
-        bits = hn::IfThenElse(size == ints(power_bits(kStandIn)), given, bits);
-      }
-      sum = as_floats(bits);
       if (d.format == Format::fp16) {
-        hn::Store(narrow(sum), kHalves, halves_.get() + i);
+        hn::Store(narrow(as_floats(bits)), kHalves, halves_.get() + i);
       } else {
-        hn::Store(sum, kF32, sums_.get() + i);
+        hn::Store(as_floats(bits), kF32, sums_.get() + i);
       }
     }
-    const void* const dense =
-        d.format == Format::fp16 ? static_cast<void*>(halves_.get()) : sums_.get();
-    copy({static_cast<const std::byte*>(dense), d.format, d.rows, d.cols,
-          static_cast<std::ptrdiff_t>(stride_), 1},
-         d);
+    copy<Format>({static_cast<const std::byte*>(dense(d.format)), d.format, d.rows, d.cols,
+                  static_cast<std::ptrdiff_t>(stride_), 1},
+                 d);
   }
 
  private:
+  // Where C or D lies, in that format, on its way in or out.
+  void* dense(Format format) const {
+    return format == Format::fp16 ? static_cast<void*>(halves_.get()) : sums_.get();
+  }
+
   void load_sums(const ConstView& c) {
-    gather(c, has_given_ ? static_cast<void*>(given_.get()) : halves_.get(), rows_, stride_);
-    Ints largest = ints(0);
-    for (std::size_t i = 0; i < rows_ * stride_; i += kLanes) {
-      const Floats value = has_given_ ? hn::Load(kF32, given_.get() + i)
-                                      : widen(hn::Load(kHalves, halves_.get() + i));
-      const Ints size = magnitude(value);
-      const auto tiny = hn::And(size > ints(0), size < ints(power_bits(kTiny)));
-      hn::Store(hn::IfThenElse(hn::RebindMask(kF32, tiny), power(kStandIn), value), kF32,
-                sums_.get() + i);
-      largest = hn::Max(largest, size);
+    gather(c, dense(c.format), rows_, stride_);
+    if (c.format == Format::fp16) {
+      for (std::size_t i = 0; i < rows_ * stride_; i += kLanes) {
+        hn::Store(widen(hn::Load(kHalves, halves_.get() + i)), kF32, sums_.get() + i);
+      }
     }
-    special_ = !hn::AllFalse(kF32, is_special(as_floats(largest)));
+    const Range range = range_of_sums(sums_.get(), rows_, stride_, stride_);
+    special_ = range.special;
+    strayed_ = !in_window(range);
+  }
+
+  bool sums_in_window(const Panel& panel) {
+    if (!strayed_) return true;
+    const Range range = range_of_sums(panel.sums, rows_, kWidth, stride_);
+    special_ |= range.special;
+    return in_window(range);
+  }
+
+  void add_in_window(Panel panel) const {
+    if (unwidened_) {
+      constexpr Shape kVolta = shape_of(info(Arch::volta));
+      constexpr std::size_t kFirst = kVolta.products;
+      const std::size_t depth = std::exchange(panel.depth, kFirst);
+      add_panel<kVolta, Format::fp16, Format::fp32, true>(panel);
+      panel.a = {panel.a.values + kFirst, panel.a.exponents + kFirst};
+      panel.b = {panel.b.values + kFirst * kWidth, panel.b.exponents + kFirst * kWidth / 2};
+      panel.depth = depth - kFirst;
+    }
+    (special_ ? kernels_.special : kernels_.finite)(panel);
   }
 
   Plan plan_;
+  ArchInfo unit_;
   Format chain_;
+  Kernels kernels_;
   std::size_t max_sums_;
   std::size_t max_depth_;
 
   std::size_t rows_ = 0;
-  std::size_t stride_ = 0;  // of sums_ and given_
+  std::size_t stride_ = 0;  // of sums_
   bool special_ = false;    // an infinity or NaN has entered this block
+  bool strayed_ = false;    // some of its sums may lie outside the window
   bool unwidened_ = false;  // the next block reads an FP16 c into an FP32 chain, as Volta does
-  bool has_given_ = false;
 
   Buffer<float> sums_;
-  Buffer<float> given_;           // an FP32 C, as it was
-  Buffer<std::uint16_t> halves_;  // FP16 values on their way in or out
+  Buffer<std::uint16_t> halves_;
+  Buffer<Word> a_words_;  // dense, in the input's format
+  Buffer<Word> b_words_;
   Buffer<float> a_values_;
   Buffer<std::int32_t> a_exponents_;
   Buffer<float> b_values_;

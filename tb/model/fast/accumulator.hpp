@@ -12,6 +12,7 @@ namespace tessera::fast {
 /// What an Accumulator is made for.
 struct Plan {
   Arch arch;
+  Inputs inputs;
   Format c;
   Format d;
   std::size_t rows;   ///< of the largest block of D
@@ -26,7 +27,7 @@ class Accumulator {
   /// Begins a block from `c`, or from zero.
   virtual void load(std::size_t rows, std::size_t cols, const std::optional<ConstView>& c) = 0;
   /// Continues each element's chain with `a * b`. Only the last call may end in a ragged block.
-  virtual void add(const ConstView& a, const ConstView& b) = 0;
+  virtual void add(const ConstInputView& a, const ConstInputView& b) = 0;
   virtual void store(const View& d) = 0;
 };
 

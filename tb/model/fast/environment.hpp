@@ -17,7 +17,7 @@ class TowardZero {
   TowardZero& operator=(const TowardZero&) = delete;
 
 #ifdef __SSE2__
-  // Only terms that are about to be truncated to zero underflow. Flushing them is faster.
+  // No result is taken from an operation that underflows. Flushing is faster.
   TowardZero() { _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO | _MM_FLUSH_ZERO_ON); }
   ~TowardZero() { _mm_setcsr(saved_); }
 

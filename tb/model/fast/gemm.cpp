@@ -27,6 +27,7 @@ namespace {
 constexpr std::size_t kBlockRows = 128;
 constexpr std::size_t kBlockCols = 256;
 constexpr std::size_t kFewRows = 8;
+constexpr std::size_t kFewDepth = 16;
 constexpr std::size_t kPanelValues = 4096;  // of B, at 6 bytes each: they stay in the L1 cache
 constexpr std::size_t kPackingCost = 4;     // of an element of B, in multiplications
 constexpr std::uint64_t kCostPerThread = 1 << 21;  // less does not repay starting one
@@ -75,7 +76,7 @@ fast::Plan make_plan(Arch arch, const Gemm& gemm, std::size_t width, unsigned th
   if (gemm.d.rows <= kFewRows) {  // reading B takes most of the time, so read it in long runs
     const bool by_row = std::abs(gemm.b.col_stride) <= std::abs(gemm.b.row_stride);
     cols = by_row ? kBlockRows * kBlockCols / kFewRows : width;
-    if (by_row) depth = kMaxProducts;
+    if (by_row) depth = std::max(kFewDepth, info(arch, gemm.inputs()).products);
   }
   const std::size_t panels = divide_up(gemm.d.cols, width);
   std::size_t down = divide_up(gemm.d.rows, kBlockRows);
@@ -85,6 +86,7 @@ fast::Plan make_plan(Arch arch, const Gemm& gemm, std::size_t width, unsigned th
     down = std::clamp(divide_up(std::size_t{2} * threads, across), down, gemm.d.rows);
   }
   return {.arch = arch,
+          .inputs = gemm.inputs(),
           .c = gemm.c ? gemm.c->format : gemm.d.format,
           .d = gemm.d.format,
           .rows = divide_up(gemm.d.rows, down),
@@ -187,8 +189,7 @@ void fast_gemm(Arch arch, const Gemm& gemm, const FastOptions& options, const Pr
   Gemm shapes = gemm;
   if (shapes.c) shapes.c->format = gemm.d.format;
   check_shapes(shapes, arch);
-  if (gemm.inputs() != Inputs{}) return reference_gemm(arch, gemm);
-  if (arch == Arch::turing || arch == Arch::ada) arch = Arch::ampere;
+  if (gemm.c) check_formats(arch, gemm.inputs(), gemm.c->format, gemm.d.format);
   const fast::Path& path = find_path(options.isa);
   if (gemm.d.rows == 0 || gemm.d.cols == 0) return;
   if (gemm.a.cols == 0) return copy_c(gemm);

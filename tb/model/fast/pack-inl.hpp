@@ -1,4 +1,4 @@
-// From matrices with any strides to the dense FP32 operands that the inner loop reads.
+// From dense words of any input format to the FP32 operands that the inner loops read.
 #if defined(TESSERA_FAST_PACK) == defined(HWY_TARGET_TOGGLE)  // once for each path
 #ifdef TESSERA_FAST_PACK
 #undef TESSERA_FAST_PACK
@@ -7,131 +7,155 @@
 #endif
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 
-#include "model/fast/kernel-inl.hpp"
-#include "model/matrix.hpp"
+#include "model/fast/wide-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::fast::HWY_NAMESPACE {
 
-constexpr std::size_t kSquare = 8;  // FP16 values in 128 bits
-
-/// Copies 8x8 FP16 values whose columns are contiguous to a place where the rows are.
-HWY_INLINE void transpose_square(const ConstView& from, const View& to) {
-  constexpr hn::Full128<std::uint16_t> kLine;
-  constexpr hn::Full128<std::uint8_t> kBytes;
-  hn::Vec<decltype(kLine)> lines[kSquare];
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < kSquare; ++i) {
-    const std::byte* const column =
-        from.data + static_cast<std::ptrdiff_t>(i) * from.col_stride * 2;
-    lines[i] = hn::BitCast(kLine, hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(column)));
-  }
-#pragma GCC unroll 3
-  for (int round = 0; round < 3; ++round) {  // three perfect shuffles
-    hn::Vec<decltype(kLine)> mixed[kSquare];
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < kSquare / 2; ++i) {
-      mixed[2 * i] = hn::InterleaveLower(kLine, lines[i], lines[i + kSquare / 2]);
-      mixed[2 * i + 1] = hn::InterleaveUpper(kLine, lines[i], lines[i + kSquare / 2]);
-    }
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kSquare; ++i) lines[i] = mixed[i];
-  }
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < kSquare; ++i) {
-    std::byte* const row = to.data + static_cast<std::ptrdiff_t>(i) * to.row_stride * 2;
-    hn::StoreU(hn::BitCast(kBytes, lines[i]), kBytes, reinterpret_cast<std::uint8_t*>(row));
+/// The exact values of `kLanes` words, from the one at `index` on.
+template <Input kInput>
+HWY_INLINE Floats load_inputs(const void* words, std::size_t index) {
+  if constexpr (kInput == Input::tf32) {
+    const Ints bits = hn::Load(kI32, static_cast<const std::int32_t*>(words) + index);
+    return as_floats(bits & ints(-(1 << info(kInput).padding_bits)));
+  } else if constexpr (!is_fp8(kInput)) {
+    const Halves bits = hn::Load(kHalves, static_cast<const std::uint16_t*>(words) + index);
+    return kInput == Input::fp16 ? widen(bits)
+                                 : as_floats(hn::ShiftLeft<16>(hn::PromoteTo(kI32, bits)));
+  } else {  // an E5M2 is the upper half of an FP16
+    constexpr hn::Rebind<std::uint8_t, decltype(kF32)> kBytes;
+    const Halves bits = hn::ShiftLeft<8>(
+        hn::PromoteTo(kHalves, hn::Load(kBytes, static_cast<const std::uint8_t*>(words) + index)));
+    if constexpr (kInput == Input::e5m2) return widen(bits);
+    // An E4M3 is 2^8 times the FP16 that has a zero after its sign, unless it is NaN.
+    const Halves size = bits & hn::Set(kHalves, 0x7f00);
+    const Halves nan = hn::VecFromMask(kHalves, size == hn::Set(kHalves, 0x7f00));
+    return widen((bits ^ size) | hn::ShiftRight<1>(size) | nan) * power(8);
   }
 }
 
-template <std::ptrdiff_t kSize>
-void copy_elements(ConstView from, View to) {
-  for (std::size_t i = 0; i < to.rows; ++i) {
-    const std::byte* const source = from.address(i, 0);
-    std::byte* const target = to.address(i, 0);
-    for (std::ptrdiff_t j = 0; j < static_cast<std::ptrdiff_t>(to.cols); ++j) {
-      std::memcpy(target + j * to.col_stride * kSize, source + j * from.col_stride * kSize, kSize);
-    }
+/// What is known of some values. The exponents leave out zeros, infinities and NaN.
+struct Range {
+  int lowest;
+  int highest;
+  bool special;  ///< an infinity or NaN is among them
+};
+
+class RangeFinder {
+ public:
+  HWY_INLINE RangeFinder() : lowest_(hn::Set(kU32, ~0U)), highest_(ints(0)), largest_(ints(0)) {}
+
+  HWY_INLINE void add(Floats values) {
+    const Ints size = magnitude(values);
+    lowest_ = hn::Min(lowest_, hn::BitCast(kU32, size - ints(1)));  // a zero wraps round
+    highest_ = hn::Max(highest_, size + ints(1 << 23));             // an infinity or NaN does
+    largest_ = hn::Max(largest_, size);
   }
-}
 
-/// Copies between two views of one shape and format.
-inline void copy(ConstView from, View to) {
-  if (to.rows > 1 && (to.cols == 1 || std::abs(to.row_stride) < std::abs(to.col_stride))) {
-    from = from.transposed();
-    to = to.transposed();
+  HWY_INLINE bool special() const { return !hn::AllFalse(kF32, is_special(as_floats(largest_))); }
+
+  HWY_INLINE Range range() const {
+    return {static_cast<int>(hn::GetLane(hn::MinOfLanes(kU32, lowest_)) >> 23) - 127,
+            (hn::GetLane(hn::MaxOfLanes(kI32, highest_)) >> 23) - 128, special()};
   }
-  if (from.col_stride == 1 && to.col_stride == 1) {
-    const std::size_t bytes = to.cols * size_of(to.format);
-    for (std::size_t i = 0; i < to.rows; ++i) {
-      if (bytes == 2 * kWidth) {  // a panel's row: a constant size saves a call
-        std::memcpy(to.address(i, 0), from.address(i, 0), 2 * kWidth);
-      } else {
-        std::memcpy(to.address(i, 0), from.address(i, 0), bytes);
-      }
-    }
-  } else if (to.format == Format::fp32) {
-    copy_elements<4>(from, to);
-  } else if (from.row_stride != 1 || to.col_stride != 1 || std::min(to.rows, to.cols) < kSquare) {
-    copy_elements<2>(from, to);
-  } else {  // at a ragged edge, the last square overlaps the one before it
-    for (std::size_t j = 0; j < to.cols; j += kSquare) {
-      const std::size_t col = std::min(j, to.cols - kSquare);
-      for (std::size_t i = 0; i < to.rows; i += kSquare) {
-        const std::size_t row = std::min(i, to.rows - kSquare);
-        transpose_square(from.block(row, col, kSquare, kSquare),
-                         to.block(row, col, kSquare, kSquare));
-      }
-    }
+
+  /// The formats with short exponents always fit the window, so their bounds will do.
+  template <Input kInput>
+  HWY_INLINE Range range() const {
+    constexpr FormatInfo kShape = info(kInput);
+    if (2 * kShape.max_exponent() > kHighestProduct) return range();
+    return {kShape.min_exponent(), kShape.max_exponent(), special()};
   }
+
+ private:
+  hn::Vec<decltype(kU32)> lowest_;
+  Ints highest_;
+  Ints largest_;
+};
+
+inline Range range_of_sums(const float* sums, std::size_t rows, std::size_t cols,
+                           std::size_t stride) {
+  RangeFinder finder;
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t j = 0; j < cols; j += kLanes)
+      finder.add(hn::Load(kF32, sums + i * stride + j));
+  }
+  return finder.range();
 }
 
-/// Copies `from` into the corner of a row-major matrix that is otherwise zero.
-inline void gather(const ConstView& from, void* dense, std::size_t rows, std::size_t cols) {
-  if (from.rows < rows || from.cols < cols)
-    std::memset(dense, 0, rows * cols * size_of(from.format));
-  copy(from, {static_cast<std::byte*>(dense), from.format, from.rows, from.cols,
-              static_cast<std::ptrdiff_t>(cols), 1});
+// Whether add_panel() can take such sums, or the products of such factors.
+
+inline bool in_window(Range sums) {
+  return sums.lowest >= kLowestTerm && sums.highest <= kHighestSum;
 }
 
-HWY_INLINE bool any_special(Shorts largest_exponent) {
-  return !hn::AllFalse(kI16, largest_exponent == hn::Set(kI16, kExponentMask));
+inline bool in_window(Range a, Range b) {
+  return std::min(a.lowest, b.lowest) >= kLowestFactor &&
+         std::max(a.highest, b.highest) <= kHighestFactor && a.lowest + b.lowest >= kLowestTerm &&
+         a.highest + b.highest <= kHighestProduct;
 }
 
-/// The upper halves of two vectors of FP32, in one.
-HWY_INLINE Shorts upper_halves(Floats even, Floats odd) {
-  return hn::OddEven(as_shorts(even), as_shorts(hn::ShiftRight<16>(as_ints(odd))));
+/// The exponents of two vectors of values, in one.
+template <Input kInput>
+HWY_INLINE Shorts exponent_pair(Floats even, Floats odd) {
+  const Shorts upper = hn::OddEven(as_shorts(even), as_shorts(hn::ShiftRight<16>(as_ints(odd))));
+  return exponents_of(upper, info(kInput).min_exponent(), kExponentOfZero);
 }
 
-// Each of these packs `count` values, and says whether an infinity or NaN is among them.
+// Each of these packs `count` words.
 
-inline bool pack_a(const std::uint16_t* halves, std::size_t count, Packed to) {
-  Shorts largest = hn::Zero(kI16);
+template <Input kInput>
+Range pack_a(const void* words, std::size_t count, Packed to, int prescale) {
+  RangeFinder finder;
   for (std::size_t i = 0; i < count; i += kLanes) {
-    const Floats values = widen(hn::Load(kHalves, halves + i));
-    const Shorts exponents = half_exponents(upper_halves(values, values));
-    largest = hn::Max(largest, exponents);
-    hn::Store(values, kF32, to.values + i);
-    hn::Store(as_ints(exponents - hn::Set(kI16, exponent_field(0))), kI32, to.exponents + i);
+    const Floats values = load_inputs<kInput>(words, i);
+    finder.add(values);
+    const Shorts exponents =
+        exponent_pair<kInput>(values, values) - hn::Set(kI16, exponent_field(prescale));
+    hn::Store(values * power(-prescale), kF32, to.values + i);
+    hn::Store(as_ints(exponents), kI32, to.exponents + i);
   }
-  return any_special(largest);
+  return finder.range<kInput>();
 }
 
-inline bool pack_b(const std::uint16_t* halves, std::size_t count, Packed to) {
-  Shorts largest = hn::Zero(kI16);
+template <Input kInput>
+Range pack_b(const void* words, std::size_t count, Packed to) {
+  RangeFinder finder;
   for (std::size_t i = 0; i < count; i += 2 * kLanes) {
-    const Floats even = widen(hn::Load(kHalves, halves + i));
-    const Floats odd = widen(hn::Load(kHalves, halves + i + kLanes));
-    const Shorts exponents = half_exponents(upper_halves(even, odd));
-    largest = hn::Max(largest, exponents);
+    const Floats even = load_inputs<kInput>(words, i);
+    const Floats odd = load_inputs<kInput>(words, i + kLanes);
+    finder.add(even);
+    finder.add(odd);
     hn::Store(even, kF32, to.values + i);
     hn::Store(odd, kF32, to.values + i + kLanes);
-    hn::Store(as_ints(exponents), kI32, to.exponents + i / 2);
+    hn::Store(as_ints(exponent_pair<kInput>(even, odd)), kI32, to.exponents + i / 2);
   }
-  return any_special(largest);
+  return finder.range<kInput>();
+}
+
+template <Input kInput>
+void pack_wide(const void* words, std::size_t count, Packed to) {
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const Split parts = split(load_inputs<kInput>(words, i), info(kInput).min_exponent());
+    hn::Store(parts.significand, kF32, to.values + i);
+    hn::Store(parts.exponent, kI32, to.exponents + i);
+  }
+}
+
+struct Packers {
+  Range (*a)(const void*, std::size_t, Packed, int);
+  Range (*b)(const void*, std::size_t, Packed);
+  void (*wide)(const void*, std::size_t, Packed);
+};
+
+template <Input kInput>
+constexpr Packers kPackers{pack_a<kInput>, pack_b<kInput>, pack_wide<kInput>};
+
+inline Packers packers(Input input) {
+  constexpr std::array kAll{kPackers<Input::fp16>, kPackers<Input::bf16>, kPackers<Input::tf32>,
+                            kPackers<Input::e4m3>, kPackers<Input::e5m2>};
+  return kAll.at(static_cast<std::size_t>(input));
 }
 
 }  // namespace tessera::fast::HWY_NAMESPACE
