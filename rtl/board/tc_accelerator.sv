@@ -54,6 +54,8 @@ module tc_accelerator #(
 
   // The bus. Every access takes as long as one to a memory.
 
+  localparam int Latency = 4;  // of tc_row_ram, for the host
+
   typedef struct packed {
     logic valid;
     logic fetch;
@@ -63,9 +65,10 @@ module tc_accelerator #(
   logic request, refused;
   access_t access;
   target_t target;
-  target_t [2:0] target_q;
+  target_t [Latency-1:0] target_q;
+  target_t answering;
   logic [31:0] registers_data, fetch_data, scratchpad_data;
-  logic [1:0] refused_q;
+  logic [Latency-2:0] refused_q;
 
   // During a run the memories are the core's. The registers then refuse their addresses.
   assign target.valid = request;
@@ -75,9 +78,11 @@ module tc_accelerator #(
       (access.addr & ~addr_t'(ScratchpadBytes - 1)) == AddrScratchpad;
 
   always_ff @(posedge clk_i) begin
-    target_q  <= rst_ni ? {target_q[1:0], target} : '0;
-    refused_q <= {refused_q[0], refused};
+    target_q  <= rst_ni ? {target_q[Latency-2:0], target} : '0;
+    refused_q <= {refused_q[Latency-3:0], refused};
   end
+
+  assign answering = target_q[Latency-1];
 
   tc_axil_slave u_slave (
       .clk_i,
@@ -101,10 +106,10 @@ module tc_accelerator #(
       .rresp_o(s_axi_rresp_o),
       .request_o(request),
       .access_o(access),
-      .done_i(target_q[2].valid),
-      .error_i(refused_q[1] && !target_q[2].fetch && !target_q[2].scratchpad),
-      .data_i(target_q[2].fetch ? fetch_data :
-              target_q[2].scratchpad ? scratchpad_data : registers_data)
+      .done_i(answering.valid),
+      .error_i(refused_q[Latency-2] && !answering.fetch && !answering.scratchpad),
+      .data_i(answering.fetch ? fetch_data :
+              answering.scratchpad ? scratchpad_data : registers_data)
   );
 
   // The run.

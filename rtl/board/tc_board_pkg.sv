@@ -15,6 +15,7 @@ package tc_board_pkg;
   localparam addr_t AddrStatus = 20'h1c;
   localparam addr_t AddrCounters = 20'h20;  // six of them, in the order of tc_pkg::counters_t
   localparam addr_t AddrStart = 20'h38;
+  localparam addr_t AddrRuns = 20'h3c;
   localparam addr_t AddrRanges = 20'h40;  // one for each warp
   localparam addr_t AddrProgram = 20'h40000;
   localparam addr_t AddrScratchpad = 20'h80000;

@@ -16,7 +16,7 @@ module tc_fetch
     input  logic                          running_i,
     input  logic                          host_request_i,
     input  access_t                       host_access_i,
-    output logic           [        31:0] host_data_o,     // three cycles after the request
+    output logic           [        31:0] host_data_o,     // four cycles after the request
     input  logic                          start_i,
     input  range_t         [   Warps-1:0] ranges_i,
     output logic                          issue_valid_o,
@@ -42,7 +42,7 @@ module tc_fetch
   logic [AddrBits-1:0] addr;
   fetch_t fetch;
   fetch_t [Latency-1:0] fetch_q;
-  tc_pkg::row_t row;
+  tc_pkg::row_t unused_row;
 
   always_comb begin
     fetch = '0;
@@ -67,7 +67,8 @@ module tc_fetch
       .core_addr_i (addr),
       .core_write_i(1'b0),
       .core_data_i ('0),
-      .core_data_o (row)
+      .core_data_o (unused_row),
+      .late_data_o (issue_instr_o)
   );
 
   // Every run starts with warp 0's turn, so its cycle count repeats.
@@ -84,7 +85,6 @@ module tc_fetch
   end
 
   always_ff @(posedge clk_i) begin
-    issue_instr_o <= row;
     for (int w = 0; w < Warps; w++) begin
       if (start_i) begin
         pc_q[w] <= (AddrBits + 1)'(ranges_i[w].first);

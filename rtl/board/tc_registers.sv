@@ -32,7 +32,7 @@ module tc_registers
 
   localparam int Counters = $bits(counters_t) / 32;
 
-  logic [31:0] token_q, data;
+  logic [31:0] token_q, runs_q, data;
   logic [Counters-1:0][31:0] counters_q;
   logic [Counters-1:0] count_q;
   logic bad_address_q;
@@ -57,6 +57,7 @@ module tc_registers
       AddrToken: {data, writable} = {token_q, 1'b1};
       AddrStatus: data = 32'({fault_warp_q, 1'b0, fault_q, 2'b0, bad_address_q, running_o});
       AddrStart: writable = !running_o;
+      AddrRuns: data = runs_q;
       default: readable = 1'b0;
     endcase
     for (int i = 0; i < Counters; i++) begin
@@ -82,11 +83,12 @@ module tc_registers
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {request_q, start_o, running_o, token_q, ranges_o} <= '0;
+      {request_q, start_o, running_o, token_q, runs_q, ranges_o} <= '0;
     end else begin
       request_q <= request_i;
       start_o   <= start;
       running_o <= start || running_o && !finished_i;
+      if (running_o && finished_i) runs_q <= runs_q + 1;
       if (write && access_i.addr == AddrToken) token_q <= access_i.data;
       for (int w = 0; w < Warps; w++) begin
         if (write && access_i.addr == AddrRanges + addr_t'(4 * w)) ranges_o[w] <= range;

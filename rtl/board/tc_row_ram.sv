@@ -1,7 +1,8 @@
 // A single-port block RAM of 128-bit rows. The core uses whole rows while it runs, and the host
 // uses words and bytes at other times.
 //
-// A row comes two cycles after its request, straight from the RAM, and a word three.
+// A row comes two cycles after its request, straight from the RAM, and again from a register a cycle
+// later. A block RAM's output is slow, so the host's word is picked from that register, in cycle four.
 
 module tc_row_ram #(
     parameter int Rows = 4096,
@@ -15,7 +16,8 @@ module tc_row_ram #(
     input  logic                  [AddrBits-1:0] core_addr_i,     // read, unless core_write_i
     input  logic                                 core_write_i,
     input  tc_pkg::row_t                         core_data_i,
-    output tc_pkg::row_t                         core_data_o
+    output tc_pkg::row_t                         core_data_o,
+    output tc_pkg::row_t                         late_data_o
 );
 
   localparam int RowBytes = tc_pkg::RowBits / 8;
@@ -45,18 +47,23 @@ module tc_row_ram #(
     end
   end
 
-  for (genvar i = 0; i < RowBytes; i++) begin : gen_byte
-    logic [7:0] ram[Rows];
-    logic [7:0] read_q;
+  tc_ram #(
+      .Width(tc_pkg::RowBits),
+      .Depth(Rows),
+      .LaneWidth(8)
+  ) u_rows (
+      .clk_i,
+      .write_i(port_q.write),
+      .write_address_i(port_q.addr),
+      .write_data_i(port_q.data),
+      .read_i(1'b1),
+      .read_address_i(port_q.addr),
+      .read_data_o(core_data_o)
+  );
 
-    always_ff @(posedge clk_i) begin
-      if (port_q.write[i]) ram[port_q.addr] <= port_q.data[8*i+:8];
-      else read_q <= ram[port_q.addr];
-    end
-
-    assign core_data_o[8*i+:8] = read_q;
+  always_ff @(posedge clk_i) begin
+    late_data_o <= core_data_o;
+    host_data_o <= late_data_o[32*word+:32];
   end
-
-  always_ff @(posedge clk_i) host_data_o <= core_data_o[32*word+:32];
 
 endmodule

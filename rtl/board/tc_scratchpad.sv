@@ -15,7 +15,7 @@ module tc_scratchpad
     input  logic                         running_i,
     input  logic                         host_request_i,
     input  tc_board_pkg::access_t        host_access_i,
-    output logic                  [31:0] host_data_o,     // three cycles after the request
+    output logic                  [31:0] host_data_o,     // four cycles after the request
     input  logic                         req_valid_i,
     output logic                         req_ready_o,
     input  logic                         req_write_i,
@@ -31,7 +31,7 @@ module tc_scratchpad
   localparam int QueueDepth = 16;
 
   logic accepted, in_range;
-  row_t row;
+  row_t row, unused_late_row;
 
   assign accepted = req_valid_i && req_ready_o;
   assign in_range = req_addr_i >> AddrBits == '0;
@@ -47,7 +47,8 @@ module tc_scratchpad
       .core_addr_i (req_addr_i[AddrBits-1:0]),
       .core_write_i(accepted && req_write_i && in_range),
       .core_data_i (req_data_i),
-      .core_data_o (row)
+      .core_data_o (row),
+      .late_data_o (unused_late_row)
   );
 
   // `owed_q` counts a read from two cycles after it is accepted until it is answered. So three more

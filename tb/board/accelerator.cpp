@@ -32,7 +32,8 @@ void Accelerator::identify() {
     throw Error(fmt::format("{}: the board's register map is version {}, and this program's is {}",
                             link_.port(), id[1], board_map::kVersionValue));
   }
-  geometry_ = {.cores = id[2] & 0xff, .warps = id[2] >> 8 & 0xff, .registers = id[2] >> 16};
+  geometry_ = {
+      .cores = id[2] & 0xff, .warps = id[2] >> 8 & 0xff, .registers = id[2] >> 16, .mma884 = false};
   scratchpad_bytes_ = id[3];
   program_size_ = id[4];
   clock_hz_ = id[5];

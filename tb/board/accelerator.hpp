@@ -14,6 +14,8 @@ constexpr std::uint32_t kToken = 0x18;
 constexpr std::uint32_t kStatus = 0x1c;
 constexpr std::uint32_t kCounters = 0x20;
 constexpr std::uint32_t kStart = 0x38;
+// The first bitstreams lack it. The link waits for each write's response, so it needs no count.
+constexpr std::uint32_t kRuns = 0x3c;
 constexpr std::uint32_t kRanges = 0x40;
 constexpr std::uint32_t kProgram = 0x40000;
 constexpr std::uint32_t kScratchpad = 0x80000;

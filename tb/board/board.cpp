@@ -36,7 +36,7 @@ class SerialBoard : public Board {
     Barrier barrier;
     while (const Arrival* arrival = program.next(warp)) {
       if (!barrier.arrive(*arrival)) continue;
-      const Fault fault = barrier.fault(geometry().registers);
+      const Fault fault = barrier.fault(geometry());
       if (fault == Fault::none) {
         batcher.add(warp, barrier.gathered());
       } else {

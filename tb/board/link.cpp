@@ -17,6 +17,10 @@ constexpr unsigned kMaxTimeouts = 3;
 constexpr unsigned kMaxFirstTimeouts = 2;
 // After damage the line must be quiet for this long, so that a retry finds the board listening.
 constexpr std::chrono::milliseconds kQuiet{20};
+// The line has no flow control, so a reply must fit in the FT231X's receive buffer even if every
+// byte is escaped. Beside its data it has two flags, a header, a status and a CRC.
+constexpr std::size_t kAdapterBytes = 512;
+constexpr std::size_t kMaxRead = (kAdapterBytes - 2) / 8 - 3;
 
 bool is_answer(const Reply& reply) {
   return reply.kind == Reply::Kind::done || reply.kind == Reply::Kind::bus_error;
@@ -33,7 +37,7 @@ Words Link::read(std::uint32_t address, std::size_t count) {
   while (words.size() < count) {
     const Words burst = exchange({.command = Request::Command::read,
                                   .address = static_cast<std::uint32_t>(address + 4 * words.size()),
-                                  .count = std::min(count - words.size(), kMaxBurst)});
+                                  .count = std::min(count - words.size(), kMaxRead)});
     words.insert(words.end(), burst.begin(), burst.end());
   }
   return words;

@@ -34,15 +34,16 @@ void start(DirectHost& host, unsigned warp, const std::vector<Instruction>& inst
 
 TEST_CASE("the registers describe the design, and refuse what they cannot do", "[pins]") {
   DirectHost host;
-  CHECK(host.read(kId, 15) == Words{kIdValue, kVersionValue, 0x00400201, kScratchpadBytes,
-                                    kProgramSize, 75'000'000, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  for (const std::uint32_t hole : {0x3cU, kRanges + 8, kProgram - 4, kProgram + 16 * kProgramSize,
+  CHECK(host.read(kId, 16) == Words{kIdValue, kVersionValue, 0x00400201, kScratchpadBytes,
+                                    kProgramSize, 75'000'000, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  for (const std::uint32_t hole : {kRanges + 8, kProgram - 4, kProgram + 16 * kProgramSize,
                                    kScratchpad - 4, kScratchpad + kScratchpadBytes}) {
     CAPTURE(hole);
     CHECK(host.read(hole).empty());
     CHECK(host.write(hole, {0}) == kRefused);
   }
   CHECK(host.write(kStatus, {0}) == kRefused);
+  CHECK(host.write(kRuns, {0}) == kRefused);
   CHECK(host.write(kRanges, {0x00030005}) == kRefused);
   CHECK(host.write(kRanges, {(kProgramSize + 1) << 16}) == kRefused);
   CHECK(host.write(kRanges + 4, {0x00050003}) == kDone);
@@ -70,6 +71,10 @@ TEST_CASE("the status keeps a run's first fault, and the run goes on", "[pins]")
   start(host, 0, {Instruction::fill(kA, 0)});
   CHECK(host.read(kStatus) == Words{0});
   CHECK((host.pins.leds() & 0b10000) == 0);
+  CHECK(host.read(kRuns) == Words{3});
+  host.pins.reset();
+  host.pins.advance(10);
+  CHECK(host.read(kRuns) == Words{0});
 }
 
 TEST_CASE("a run owns the memories, and its counters are its own", "[pins]") {

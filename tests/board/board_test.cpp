@@ -113,6 +113,23 @@ TEST_CASE("lost and damaged bytes cost retries, and change no bit and no cycle")
   CHECK(board->link().retries >= 8);
 }
 
+TEST_CASE("no reply overflows the adapter's 512 bytes, even if every byte is escaped") {
+  BoardPins pins;
+  std::atomic<std::size_t> longest = 0;
+  const ScriptedDevice device([&](const Bytes& request) {
+    const Bytes reply = converse(pins, request);
+    longest = std::max(longest.load(), reply.size());
+    return reply;
+  });
+  Link link(device.port(), std::chrono::seconds(10));
+  const Words flags(130, 0x7e7d7e7d);
+  link.read(board_map::kId, 1);
+  link.write(board_map::kScratchpad, flags);
+  CHECK(link.read(board_map::kScratchpad, flags.size()) == flags);
+  CHECK(longest <= 512);
+  CHECK(longest > 480);
+}
+
 TEST_CASE("a start whose reply is lost runs once") {
   BoardPins pins;
   bool lost = false;

@@ -125,8 +125,8 @@ TEST_CASE("the AXI slave serves a master that stalls on every channel, byte by b
     if (takes_read) axi->arvalid_i = 0;
   }
   CHECK(writes - written <= 1);
-  CHECK(written > 900);
-  CHECK(read > 900);
+  CHECK(written > 800);
+  CHECK(read > 800);
 }
 
 TEST_CASE("a register refuses a write without all four strobes, and keeps its word", "[pins]") {
@@ -151,6 +151,47 @@ TEST_CASE("a register refuses a write without all four strobes, and keeps its wo
     transact(axi->arvalid_i, axi->arready_o, axi->rvalid_o);
     CHECK(axi->rdata_o == (strobes == 15 ? 0xffffffff : 0));
   }
+}
+
+TEST_CASE("a status read can overtake the start, and the count of runs cannot mislead", "[pins]") {
+  constexpr std::uint32_t kRegisters = 1U << 19;
+  Parts axi;
+  axi->finished_i = 0;
+  axi->bready_i = axi->rready_i = 1;
+  axi->wstrb_i = 15;
+  const auto post = [&](std::uint32_t address) {
+    axi->awaddr_i = kRegisters | address;
+    axi->wdata_i = axi->awvalid_i = axi->wvalid_i = 1;
+  };
+  const auto read = [&](std::uint32_t address) {
+    axi->araddr_i = kRegisters | address;
+    axi->arvalid_i = 1;
+    std::optional<std::uint32_t> data;
+    for (int cycle = 0; cycle < 20; ++cycle) {
+      axi.settle();
+      const bool takes_write = axi->awready_o;
+      const bool takes_read = axi->arready_o;
+      if (axi->rvalid_o) data = axi->rdata_o;
+      axi.rise();
+      if (takes_write) axi->awvalid_i = axi->wvalid_i = 0;
+      if (takes_read) axi->arvalid_i = 0;
+    }
+    return data;
+  };
+  // A write goes first after a read, and a read after a write.
+  read(board_map::kRuns);
+  post(board_map::kToken);
+  CHECK(read(board_map::kToken) == 1U);
+  post(board_map::kToken);
+  axi.wait("the slave to take it", 20, [&] { return axi->awready_o != 0; });
+  axi.tick();
+  post(board_map::kStart);
+  CHECK(read(board_map::kStatus) == 0U);
+  CHECK(read(board_map::kStatus) == board_map::kRunning);
+  CHECK(read(board_map::kRuns) == 0U);
+  axi->finished_i = 1;
+  CHECK(read(board_map::kRuns) == 1U);
+  CHECK(read(board_map::kRuns) == 1U);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ module tc_parts_harness (
     input  logic        rready_i,
     output logic [31:0] rdata_o,
     output logic [ 1:0] rresp_o,
+    input  logic        finished_i,  // ends the registers' run
     input  logic        rx_i,
     output logic        valid_o,
     output logic [ 7:0] byte_o,
@@ -29,22 +30,22 @@ module tc_parts_harness (
 );
 
   logic request, upper, refused, unused_ready;
-  logic [1:0] refused_q;
-  logic [2:0] request_q;
+  logic [2:0] refused_q;
+  logic [3:0] request_q;
   tc_board_pkg::access_t access;
   logic [31:0] data, register;
   tc_pkg::row_t unused_row;
 
-  always_ff @(posedge clk_i) request_q <= rst_ni ? {request_q[1:0], request} : '0;
-  always_ff @(posedge clk_i) refused_q <= {refused_q[0], refused};
+  always_ff @(posedge clk_i) request_q <= rst_ni ? {request_q[2:0], request} : '0;
+  always_ff @(posedge clk_i) refused_q <= {refused_q[1:0], refused};
   assign upper = access.addr[19];
 
   tc_axil_slave u_slave (
       .*,
       .request_o(request),
       .access_o(access),
-      .done_i(request_q[2]),
-      .error_i(upper && refused_q[1]),
+      .done_i(request_q[3]),
+      .error_i(upper && refused_q[2]),
       .data_i(upper ? register : data)
   );
 
@@ -59,7 +60,8 @@ module tc_parts_harness (
       .core_addr_i('0),
       .core_write_i(1'b0),
       .core_data_i('0),
-      .core_data_o(unused_row)
+      .core_data_o(unused_row),
+      .late_data_o()
   );
 
   tc_board_pkg::access_t register_access;
@@ -80,7 +82,7 @@ module tc_parts_harness (
       .ranges_o(),
       .running_o(),
       .failed_o(),
-      .finished_i(1'b1),
+      .finished_i,
       .activity_i(tc_pkg::StallIdle),
       .fault_valid_i(1'b0),
       .fault_warp_i('0),
