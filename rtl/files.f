@@ -5,3 +5,4 @@
 -F warp/files.f
 -F sm/files.f
 -F board/files.f
+-F gemm/files.f

@@ -1,0 +1,17 @@
+tc_gemm_pkg.sv
+tc_gemm_registers.sv
+tc_gemm_locate.sv
+tc_gemm_check.sv
+tc_gemm_control.sv
+tc_gemm_blocks.sv
+tc_gemm_slices.sv
+tc_gemm_bursts.sv
+tc_gemm_sequencer.sv
+tc_gemm_schedule.sv
+tc_gemm_reader.sv
+tc_gemm_operands.sv
+tc_gemm_sums.sv
+tc_gemm_multiply.sv
+tc_gemm_writer.sv
+tc_gemm_beats.sv
+tc_gemm.sv

@@ -1,0 +1,281 @@
+// The GEMM engine: D = A * B + C from memory to memory on one tensor core, with the V100's bits
+// (docs/gemm-engine.md). An AXI4-Lite slave takes commands, and an AXI4 master moves the data.
+//
+//   AXI4-Lite -- registers -- control -- schedule
+//                                           |
+//                      .--------------------+--------------------.
+//                      | bursts             | steps              | bursts
+//            AR, R -- reader -- pieces -> multiply -- sums ---> writer -- AW, B
+//                                                                '-> beats -- W
+module tc_gemm
+  import tc_gemm_pkg::*;
+#(
+    parameter int DataWidth = 64,  // of the master: 32, 64 or 128
+    // Powers of two. They set the size of the RAMs, and how often A and B are read.
+    parameter int BlockRows = 128,  // 16 to 512
+    parameter int BlockColumns = 256,  // 16 to 512
+    parameter int SliceDepth = 32  // 8 to 512
+) (
+    input  logic clk_i,
+    input  logic rst_ni,
+    output logic irq_o,
+
+    input  logic        s_axi_awvalid_i,
+    output logic        s_axi_awready_o,
+    input  logic [ 7:0] s_axi_awaddr_i,
+    input  logic        s_axi_wvalid_i,
+    output logic        s_axi_wready_o,
+    input  logic [31:0] s_axi_wdata_i,
+    input  logic [ 3:0] s_axi_wstrb_i,
+    output logic        s_axi_bvalid_o,
+    input  logic        s_axi_bready_i,
+    output logic [ 1:0] s_axi_bresp_o,
+    input  logic        s_axi_arvalid_i,
+    output logic        s_axi_arready_o,
+    input  logic [ 7:0] s_axi_araddr_i,
+    output logic        s_axi_rvalid_o,
+    input  logic        s_axi_rready_i,
+    output logic [31:0] s_axi_rdata_o,
+    output logic [ 1:0] s_axi_rresp_o,
+
+    output logic                   m_axi_awvalid_o,
+    input  logic                   m_axi_awready_i,
+    output logic [           31:0] m_axi_awaddr_o,
+    output logic [            7:0] m_axi_awlen_o,
+    output logic [            2:0] m_axi_awsize_o,
+    output logic [            1:0] m_axi_awburst_o,
+    output logic                   m_axi_wvalid_o,
+    input  logic                   m_axi_wready_i,
+    output logic [  DataWidth-1:0] m_axi_wdata_o,
+    output logic [DataWidth/8-1:0] m_axi_wstrb_o,
+    output logic                   m_axi_wlast_o,
+    input  logic                   m_axi_bvalid_i,
+    output logic                   m_axi_bready_o,
+    input  logic [            1:0] m_axi_bresp_i,
+    output logic                   m_axi_arvalid_o,
+    input  logic                   m_axi_arready_i,
+    output logic [           31:0] m_axi_araddr_o,
+    output logic [            7:0] m_axi_arlen_o,
+    output logic [            2:0] m_axi_arsize_o,
+    output logic [            1:0] m_axi_arburst_o,
+    input  logic                   m_axi_rvalid_i,
+    output logic                   m_axi_rready_o,
+    input  logic [  DataWidth-1:0] m_axi_rdata_i,
+    input  logic [            1:0] m_axi_rresp_i,
+    input  logic                   m_axi_rlast_i
+);
+
+  function automatic bit is_side(int value, int least);
+    return value >= least && value <= 512 && value == 1 << $clog2(value);
+  endfunction
+
+  if (DataWidth != 32 && DataWidth != 64 && DataWidth != 128) begin : gen_bad_width
+    $fatal(1, "tc_gemm: DataWidth must be 32, 64 or 128");
+  end
+  if (!is_side(BlockRows, 16)) begin : gen_bad_rows
+    $fatal(1, "tc_gemm: BlockRows must be a power of two, 16 to 512");
+  end
+  if (!is_side(BlockColumns, 16)) begin : gen_bad_columns
+    $fatal(1, "tc_gemm: BlockColumns must be a power of two, 16 to 512");
+  end
+  if (!is_side(SliceDepth, 8)) begin : gen_bad_depth
+    $fatal(1, "tc_gemm: SliceDepth must be a power of two, 8 to 512");
+  end
+
+  // Commands.
+
+  tc_board_pkg::access_t access;
+  logic request, answer, refuse;
+  logic [31:0] read_data;
+  command_t next_command, command;
+  cause_e flaw, read_error, write_error;
+  order_t order;
+  status_t status;
+  activity_t activity_q;
+  logic run, all_stored, reads_quiet, writes_quiet;
+
+  tc_axil_slave u_slave (
+      .clk_i,
+      .rst_ni,
+      .awvalid_i(s_axi_awvalid_i),
+      .awready_o(s_axi_awready_o),
+      .awaddr_i (tc_board_pkg::addr_t'(s_axi_awaddr_i)),
+      .wvalid_i (s_axi_wvalid_i),
+      .wready_o (s_axi_wready_o),
+      .wdata_i  (s_axi_wdata_i),
+      .wstrb_i  (s_axi_wstrb_i),
+      .bvalid_o (s_axi_bvalid_o),
+      .bready_i (s_axi_bready_i),
+      .bresp_o  (s_axi_bresp_o),
+      .arvalid_i(s_axi_arvalid_i),
+      .arready_o(s_axi_arready_o),
+      .araddr_i (tc_board_pkg::addr_t'(s_axi_araddr_i)),
+      .rvalid_o (s_axi_rvalid_o),
+      .rready_i (s_axi_rready_i),
+      .rdata_o  (s_axi_rdata_o),
+      .rresp_o  (s_axi_rresp_o),
+      .request_o(request),
+      .access_o (access),
+      .done_i   (answer),
+      .error_i  (refuse),
+      .data_i   (read_data)
+  );
+
+  tc_gemm_registers u_registers (
+      .clk_i,
+      .rst_ni,
+      .request_i (request),
+      .access_i  (access),
+      .done_o    (answer),
+      .error_o   (refuse),
+      .data_o    (read_data),
+      .command_o (next_command),
+      .flaw_o    (flaw),
+      .order_o   (order),
+      .status_i  (status),
+      .activity_i(activity_q),
+      .irq_o
+  );
+
+  tc_gemm_control u_control (
+      .clk_i,
+      .rst_ni,
+      .order_i      (order),
+      .command_i    (next_command),
+      .flaw_i       (flaw),
+      .status_o     (status),
+      .command_o    (command),
+      .run_o        (run),
+      .stored_i     (all_stored),
+      .read_error_i (read_error),
+      .write_error_i(write_error),
+      .quiet_i      (reads_quiet && writes_quiet)
+  );
+
+  // What to move, and what to multiply.
+
+  burst_t read_burst, write_burst;
+  event_t arrived, loaded, summed, stored;
+  step_t step;
+  activity_t activity;
+  logic read_taken, write_taken;
+
+  tc_gemm_schedule #(
+      .BlockRows   (BlockRows),
+      .BlockColumns(BlockColumns),
+      .SliceDepth  (SliceDepth)
+  ) u_schedule (
+      .clk_i,
+      .run_i        (run),
+      .command_i    (command),
+      .read_o       (read_burst),
+      .read_taken_i (read_taken),
+      .arrived_i    (arrived),
+      .loaded_i     (loaded),
+      .step_o       (step),
+      .summed_i     (summed),
+      .write_o      (write_burst),
+      .write_taken_i(write_taken),
+      .stored_i     (stored),
+      .done_o       (all_stored),
+      .activity_o   (activity)
+  );
+
+  always_ff @(posedge clk_i) activity_q <= run && rst_ni ? activity : '0;
+
+  // The data, in the order that it flows.
+
+  piece_t piece;
+  pick_t pick;
+  logic [31:0] picked;
+  element_t element;
+  logic element_valid, element_ready;
+
+  tc_gemm_reader #(
+      .DataWidth(DataWidth)
+  ) u_reader (
+      .clk_i,
+      .rst_ni,
+      .burst_i  (read_burst),
+      .taken_o  (read_taken),
+      .c_fp32_i (command.c.fp32),
+      .arvalid_o(m_axi_arvalid_o),
+      .arready_i(m_axi_arready_i),
+      .araddr_o (m_axi_araddr_o),
+      .arlen_o  (m_axi_arlen_o),
+      .rvalid_i (m_axi_rvalid_i),
+      .rready_o (m_axi_rready_o),
+      .rdata_i  (m_axi_rdata_i),
+      .rresp_i  (m_axi_rresp_i),
+      .rlast_i  (m_axi_rlast_i),
+      .piece_o  (piece),
+      .error_o  (read_error),
+      .quiet_o  (reads_quiet)
+  );
+
+  tc_gemm_multiply #(
+      .BlockRows   (BlockRows),
+      .BlockColumns(BlockColumns),
+      .SliceDepth  (SliceDepth),
+      .PieceWidth  (DataWidth < 64 ? DataWidth : 64)
+  ) u_multiply (
+      .clk_i,
+      .rst_ni,
+      .run_i    (run),
+      .command_i(command),
+      .piece_i  (piece),
+      .arrived_o(arrived),
+      .loaded_o (loaded),
+      .step_i   (step),
+      .summed_o (summed),
+      .pick_i   (pick),
+      .picked_o (picked)
+  );
+
+  tc_gemm_writer #(
+      .DataWidth(DataWidth)
+  ) u_writer (
+      .clk_i,
+      .rst_ni,
+      .command_i      (command),
+      .burst_i        (write_burst),
+      .taken_o        (write_taken),
+      .stored_o       (stored),
+      .pick_o         (pick),
+      .picked_i       (picked),
+      .awvalid_o      (m_axi_awvalid_o),
+      .awready_i      (m_axi_awready_i),
+      .awaddr_o       (m_axi_awaddr_o),
+      .awlen_o        (m_axi_awlen_o),
+      .bvalid_i       (m_axi_bvalid_i),
+      .bresp_i        (m_axi_bresp_i),
+      .element_valid_o(element_valid),
+      .element_ready_i(element_ready),
+      .element_o      (element),
+      .error_o        (write_error),
+      .quiet_o        (writes_quiet)
+  );
+
+  tc_gemm_beats #(
+      .DataWidth(DataWidth)
+  ) u_beats (
+      .clk_i,
+      .rst_ni,
+      .fp32_i         (command.d.fp32),
+      .element_valid_i(element_valid),
+      .element_ready_o(element_ready),
+      .element_i      (element),
+      .wvalid_o       (m_axi_wvalid_o),
+      .wready_i       (m_axi_wready_i),
+      .wdata_o        (m_axi_wdata_o),
+      .wstrb_o        (m_axi_wstrb_o),
+      .wlast_o        (m_axi_wlast_o)
+  );
+
+  // Every burst is of whole beats at rising addresses.
+  localparam logic [1:0] Incrementing = 2'b01;
+  assign {m_axi_arsize_o, m_axi_awsize_o} = {2{3'($clog2(DataWidth / 8))}};
+  assign {m_axi_arburst_o, m_axi_awburst_o} = {2{Incrementing}};
+  assign m_axi_bready_o = 1'b1;
+
+endmodule
