@@ -7,8 +7,7 @@
 
 namespace tessera {
 
-MemoryModel::MemoryModel(const MemoryPorts& ports, const MemoryOptions& options, std::uint64_t seed)
-    : ports_(ports), options_(options), random_(seed) {
+void check_memory_options(const MemoryOptions& options) {
   if (options.latency < 1 || options.latency > MemoryOptions::kMaxLatency) {
     throw Error(fmt::format("a memory latency of {} cycles: it must be from 1 to {}",
                             options.latency, MemoryOptions::kMaxLatency));
@@ -18,6 +17,11 @@ MemoryModel::MemoryModel(const MemoryPorts& ports, const MemoryOptions& options,
                             options.bandwidth, MemoryOptions::kMinBandwidth));
   }
   if (options.stall_percent > 95) throw Error("memory can stall at most 95% of the time");
+}
+
+MemoryModel::MemoryModel(const MemoryPorts& ports, const MemoryOptions& options, std::uint64_t seed)
+    : ports_(ports), options_(options), random_(seed) {
+  check_memory_options(options);
 }
 
 void MemoryModel::attach(std::span<std::byte> memory) {

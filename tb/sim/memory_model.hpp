@@ -13,6 +13,9 @@
 
 namespace tessera {
 
+/// Throws an Error for options out of range.
+void check_memory_options(const MemoryOptions& options);
+
 /// A model's mem_* ports.
 struct MemoryPorts {
   unsigned rows;

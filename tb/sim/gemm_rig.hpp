@@ -1,0 +1,41 @@
+// tc_gemm between a host and a memory. The host is the C driver that firmware uses: give its
+// functions a GemmRig's address as their `engine`.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "sim/axi_memory.hpp"
+
+namespace tessera {
+
+class GemmRig {
+ public:
+  virtual ~GemmRig() = default;
+
+  /// One AXI4-Lite transaction each. SLVERR gives nothing, or false.
+  virtual std::optional<std::uint32_t> try_read(std::uint32_t offset) = 0;
+  virtual bool try_write(std::uint32_t offset, std::uint32_t value, unsigned strobes) = 0;
+  /// The same, but SLVERR throws a HardwareError.
+  std::uint32_t read(std::uint32_t offset);
+  void write(std::uint32_t offset, std::uint32_t value);
+
+  /// Throws a HardwareError if neither port has moved anything for too long.
+  virtual void tick() = 0;
+  /// For one cycle; the memory's queues too.
+  virtual void reset() = 0;
+  virtual bool interrupt() const = 0;
+  virtual std::uint64_t cycle() const = 0;
+  virtual AxiMemory& memory() = 0;
+};
+
+/// With its default parameters, which are the ULX3S's.
+std::unique_ptr<GemmRig> simulate_gemm_rig(const SimOptions& options = {});
+
+}  // namespace tessera
+
+#define TC_GEMM_READ(engine, offset) static_cast<tessera::GemmRig*>(engine)->read(offset)
+#define TC_GEMM_WRITE(engine, offset, value) \
+  static_cast<tessera::GemmRig*>(engine)->write(offset, value)
+#include "tessera/gemm_driver.h"

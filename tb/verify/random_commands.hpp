@@ -1,0 +1,33 @@
+// Random commands for tc_gemm, judged by the model on every byte of memory.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/stimulus.hpp"
+#include "sim/stored_matrix.hpp"
+
+namespace tessera {
+
+/// Any sizes, layouts, types and strides, with C absent, apart or in place. NaNs lie all around.
+struct RandomCommand {
+  /// No side is longer than `longest`.
+  RandomCommand(Stimulus& random, unsigned longest);
+
+  /// Absent if memory is as the model has it after the command. If the command was cut short,
+  /// elements of D may also be as they were.
+  std::optional<std::string> difference(bool whole = true) const;
+
+  StoredMatrix a, b, c, d;
+  std::uint32_t base = 0;  ///< of the memory on the bus
+  tc_gemm_command command{};
+  std::vector<std::byte> memory, before, expected;
+};
+
+/// Runs `count` commands. Some are first started and then aborted, reset or given a bus error.
+/// Returns the first thing that was wrong.
+std::optional<std::string> check_random_commands(GemmRig& rig, std::uint64_t seed, unsigned count,
+                                                 unsigned longest);
+
+}  // namespace tessera

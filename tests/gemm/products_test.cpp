@@ -1,0 +1,85 @@
+// The engine's results, against the model.
+
+#include "gemm/rigs.hpp"
+#include "model/fast/gemm.hpp"
+#include "sim/gemm_engine.hpp"
+#include "support/catch.hpp"
+#include "verify/random_commands.hpp"
+
+using namespace tessera;
+
+namespace {
+
+SimOptions with_memory(std::uint64_t seed, MemoryOptions memory) {
+  return {.seed = seed, .memory = memory, .trace = {}};
+}
+
+void check_backend(std::size_t m, std::size_t n, std::size_t k, Format format, bool has_c) {
+  Stimulus random(m + n + k);
+  Matrix a(Format::fp16, m, k);
+  Matrix b(Format::fp16, n, k);
+  Matrix c(format, m, n);
+  for (Matrix* matrix : {&a, &b, &c}) {  // small values, so that a long sum stays finite
+    const View view = matrix->view();
+    for (std::size_t i = 0; i < view.rows; ++i) {
+      for (std::size_t j = 0; j < view.cols; ++j)
+        view.set(i, j, random.near(view.format, -2, 2).bits);
+    }
+  }
+  Matrix d = c;
+  Matrix expected = c;
+  const auto addend = has_c ? std::optional<ConstView>(c.view()) : std::nullopt;
+  fast_gemm(Arch::volta, {a.view(), b.view().transposed(), addend, expected.view()});
+  GemmEngine({}).gemm({a.view(), b.view().transposed(), addend, d.view()});
+  CHECK(d == expected);
+}
+
+}  // namespace
+
+TEST_CASE("random commands, with aborts, resets and bus errors, on small blocks") {
+  const auto make = GENERATE(narrow_rig, wide_rig);
+  const auto memory = GENERATE(MemoryOptions{1, 128, 0}, MemoryOptions{5, 16, 40},
+                               MemoryOptions{150, 128, 0}, MemoryOptions{20, 1.5, 10});
+  const auto rig = make(with_memory(memory.latency, memory));
+  CHECK(check_random_commands(*rig, memory.latency, 24, 70).value_or("") == "");
+}
+
+TEST_CASE("random commands on the ULX3S's sizes") {
+  const auto rig = simulate_gemm_rig(with_memory(3, {20, 8, 20}));
+  CHECK(check_random_commands(*rig, 3, 10, 280).value_or("") == "");
+}
+
+TEST_CASE("the checker of random commands sees one wrong bit, in D or beside it") {
+  Stimulus random(1);
+  RandomCommand test(random, 20);
+  CHECK(test.difference().has_value());
+  CHECK_FALSE(test.difference(false).has_value());
+  const std::size_t place = GENERATE_REF(test.d.offset, test.memory.size() - 1);
+  test.memory = test.expected;
+  CHECK_FALSE(test.difference().has_value());
+  test.memory[place] ^= std::byte{1};
+  CHECK(test.difference().has_value());
+}
+
+TEST_CASE("each side may be 65,535 long in one command, and the backend cuts longer ones") {
+  const std::size_t side = GENERATE(65'535, 65'536);
+  check_backend(side, 1, 2, Format::fp32, true);
+  check_backend(1, side, 2, Format::fp16, false);
+  check_backend(2, 3, side, Format::fp32, false);
+}
+
+TEST_CASE("a long FP16 sum is cut without changing a bit, and an empty one gives C") {
+  check_backend(3, 2, 66'000, Format::fp16, true);
+  check_backend(3, 2, 0, Format::fp32, true);
+  check_backend(3, 2, 0, Format::fp32, false);
+  check_backend(0, 2, 5, Format::fp32, false);
+}
+
+TEST_CASE("a product that was stopped leaves the backend fit for the next") {
+  GemmEngine engine({});
+  Matrix a(Format::fp16, 128, 128);
+  Matrix d(Format::fp32, 128, 128);
+  const Gemm gemm{a.view(), a.view(), std::nullopt, d.view()};
+  CHECK_THROWS_AS(engine.gemm(gemm, [](double) { throw Error("stop"); }), Error);
+  CHECK(engine.gemm(gemm).busy == 128 * 128 * 128 / 64);
+}

@@ -1,0 +1,13 @@
+// The engine in the sizes that the tests have.
+#pragma once
+
+#include "sim/gemm_rig.hpp"
+
+namespace tessera {
+
+/// 32 bits, blocks of 16x32 and slices of 8.
+std::unique_ptr<GemmRig> narrow_rig(const SimOptions& options = {});
+/// 128 bits, blocks of 32x16 and slices of 16.
+std::unique_ptr<GemmRig> wide_rig(const SimOptions& options = {});
+
+}  // namespace tessera
