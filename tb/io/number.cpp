@@ -76,23 +76,47 @@ std::optional<double> parse_magnitude(std::string_view text) {
 
 }  // namespace
 
-Rounded round_double(double value, Format format) {
-  const Scalar rounded = from_double(value, format);
-  return {rounded, std::isnan(value) || to_double(rounded) == value};
+std::string Precision::label() const {
+  std::string text(input ? name(*input) : name(format));
+  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return text;
 }
 
-Rounded round_integer(bool negative, std::uint64_t magnitude, Format format) {
-  const Scalar rounded = pack(format, negative, magnitude, 0, Rounding::nearest_even);
-  const double size = std::fabs(to_double(rounded));
-  return {rounded, size < 0x1p64 && static_cast<std::uint64_t>(size) == magnitude};
+Word to_factor(Scalar value, Input input) {
+  if (is_fp8(input)) return to_word(to_double(value), input);
+  return input == Input::bf16 ? value.bits >> 16 : value.bits;
 }
 
-std::optional<Rounded> parse_number(std::string_view text, Format format) {
+Scalar from_factor(Word word, Input input) {
+  if (is_fp8(input)) return from_double(to_double(input, word), Format::fp32);
+  return {Precision(input).format, input == Input::bf16 ? word << 16 : word};
+}
+
+Rounded round_double(double value, Precision to) {
+  const Scalar rounded = to.input && to.input != Input::tf32
+                             ? from_factor(to_word(value, *to.input), *to.input)
+                             : from_double(value, to.format);
+  const double kept =
+      to.input == Input::tf32 ? to_double(Input::tf32, rounded.bits) : to_double(rounded);
+  return {rounded, std::isnan(value) || kept == value};
+}
+
+Rounded round_integer(bool negative, std::uint64_t magnitude, Precision to) {
+  // To a double first, rounded to odd.
+  constexpr int kDigits = std::numeric_limits<double>::digits;
+  const int spare = std::max(static_cast<int>(std::bit_width(magnitude)) - kDigits, 0);
+  const std::uint64_t top = magnitude >> spare;
+  const double size =
+      std::ldexp(static_cast<double>(top | (top << spare != magnitude ? 1 : 0)), spare);
+  return round_double(negative ? -size : size, to);
+}
+
+std::optional<Rounded> parse_number(std::string_view text, Precision to) {
   const bool negative = remove_prefix(text, "-") || remove_prefix(text, kUnicodeMinus);
   if (!negative) remove_prefix(text, "+");
   const std::optional<double> magnitude = parse_magnitude(text);
   if (!magnitude) return std::nullopt;
-  return round_double(negative ? -*magnitude : *magnitude, format);
+  return round_double(negative ? -*magnitude : *magnitude, to);
 }
 
 std::string why_not_a_number(std::string_view text) {
@@ -111,7 +135,10 @@ std::string why_not_a_number(std::string_view text) {
                        excerpt(text));
   }
   if (contains(text, "[]")) {
-    return fmt::format("{} is not a number: leave out the brackets", excerpt(text));
+    return fmt::format(
+        "{} is not a number: brackets are read only around a whole row on one line. Save with "
+        "numpy.savetxt",
+        excerpt(text));
   }
   return fmt::format("{} is not a number", excerpt(text));
 }
@@ -129,19 +156,24 @@ Scalar RoundingTally::add(const Rounded& number) {
   if (!number.exact) {
     const Category category = unpack(number.value).category;
     ++rounded;
-    overflowed += category == Category::infinite ? 1 : 0;
+    overflowed += category == Category::infinite || category == Category::nan ? 1 : 0;
     flushed += category == Category::zero ? 1 : 0;
   }
   return number.value;
 }
 
-std::optional<std::string> RoundingTally::describe(Format format) const {
+std::optional<std::string> RoundingTally::describe(Precision to) const {
   if (rounded == 0) return std::nullopt;
-  std::string text = fmt::format("{} of {} values rounded to {}", rounded, values,
-                                 format == Format::fp16 ? "FP16" : "FP32");
+  std::string text = fmt::format("{} of {} values rounded to {}", rounded, values, to.label());
+  if (to.input == Input::tf32)
+    text += " (toward zero: a Tensor Core ignores an FP32's low 13 bits)";
   if (overflowed > 0) {
-    text += fmt::format("; {} overflowed to infinity (the largest finite value is {})", overflowed,
-                        to_decimal({format, info(format).infinity() - 1}));
+    const FormatInfo shape = to.input ? info(*to.input) : info(to.format);
+    const std::uint32_t largest = shape.infinity() - shape.last_bit();
+    text += fmt::format(
+        "; {} overflowed to {} (the largest finite value is {})", overflowed,
+        shape.has_infinity ? "infinity" : "NaN",
+        to_decimal(to.input ? from_factor(largest, *to.input) : Scalar{to.format, largest}));
   }
   if (flushed > 0) text += fmt::format("; {} underflowed to zero", flushed);
   return text;

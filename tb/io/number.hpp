@@ -16,13 +16,32 @@ struct Rounded {
   bool exact = true;
 };
 
-/// Nearest even, straight from the source to `format`.
-Rounded round_double(double value, Format format);
-Rounded round_integer(bool negative, std::uint64_t magnitude, Format format);
+/// What numbers are rounded to: a sum's format, or a factor's. FP32 holds the values of every
+/// factor's format but FP16's. A TF32 stays a whole FP32, as a Tensor Core is given it.
+struct Precision {
+  Precision(Format sum) : format(sum) {}
+  Precision(Input factor)
+      : format(factor == Input::fp16 ? Format::fp16 : Format::fp32), input(factor) {}
+
+  /// "FP16", "E4M3".
+  std::string label() const;
+
+  Format format;  ///< that holds the values
+  std::optional<Input> input;
+};
+
+/// The word of `input` for a value that was rounded to its Precision.
+Word to_factor(Scalar value, Input input);
+/// The reverse.
+Scalar from_factor(Word word, Input input);
+
+/// Nearest even, straight from the source.
+Rounded round_double(double value, Precision to);
+Rounded round_integer(bool negative, std::uint64_t magnitude, Precision to);
 
 /// A decimal (`-1.5`, `1E-3`, Fortran's `1D-3`), a hex float (`0x1.8p-3`), `inf`, `infinity` or
 /// `nan`, in any case. Nothing if `text` is none of these.
-std::optional<Rounded> parse_number(std::string_view text, Format format);
+std::optional<Rounded> parse_number(std::string_view text, Precision to);
 
 /// Why parse_number() refused `text`, and what to write instead.
 std::string why_not_a_number(std::string_view text);
@@ -35,14 +54,14 @@ std::string to_hex(Scalar value);
 /// What rounding did to a set of numbers.
 struct RoundingTally {
   std::size_t values = 0;
-  std::size_t rounded = 0;  ///< all that changed, including the two kinds below
-  std::size_t overflowed = 0;
-  std::size_t flushed = 0;  ///< became zero
+  std::size_t rounded = 0;     ///< all that changed, including the two kinds below
+  std::size_t overflowed = 0;  ///< became infinite, or NaN in E4M3
+  std::size_t flushed = 0;     ///< became zero
 
   /// Counts `number`, and returns its value.
   Scalar add(const Rounded& number);
   /// A sentence for the user; nothing if no value changed.
-  std::optional<std::string> describe(Format format) const;
+  std::optional<std::string> describe(Precision to) const;
 };
 
 }  // namespace tessera
