@@ -1,8 +1,13 @@
 // The IEEE conversion from FP32 to FP16, which follows the dot units when C is FP32 and D is FP16.
 package tc_narrow_pkg;
 
-  // Rounds to nearest even and keeps the sign of a zero. Every NaN gives 7fff.
-  function automatic logic [15:0] narrow(logic [31:0] value);
+  // The conversion up to its last addition, which a fast clock leaves for the next cycle.
+  typedef struct packed {
+    logic [15:0] truncated;
+    logic        round_up;   // never carries into the sign
+  } unrounded_t;
+
+  function automatic unrounded_t narrow_unrounded(logic [31:0] value);
     logic [7:0] exponent;
     logic huge, nan, normal, halved, tiny, sticky, round_up;
     logic [ 9:0] shifted;
@@ -32,7 +37,14 @@ package tc_narrow_pkg;
     kept |= {16{halved}} & 16'({1'b1, value[22:13]});
     kept |= {16{tiny}} & 16'(shifted);
     round_up = kept[0] & (kept[1] | sticky);
-    return {value[31] & ~nan, kept[15:1] + 15'(round_up)};
+    return {value[31] & ~nan, kept[15:1], round_up};
+  endfunction
+
+  // Rounds to nearest even and keeps the sign of a zero. Every NaN gives 7fff.
+  function automatic logic [15:0] narrow(logic [31:0] value);
+    unrounded_t half;
+    half = narrow_unrounded(value);
+    return {half.truncated[15], half.truncated[14:0] + 15'(half.round_up)};
   endfunction
 
 endpackage
