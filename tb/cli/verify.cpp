@@ -82,7 +82,7 @@ ExitStatus run(const VerifyCommand& command) {
   const EngineOptions& engine = command.options.engine;
   check_options(engine);
   Targets targets(engine);
-  const Plan plan = make_plan(command.options, targets);
+  const VerifyPlan plan = make_plan(command.options, targets);
   for (const std::string& text : plan.notes) note(text);
 
   const Table table(plan.checks);

@@ -67,7 +67,7 @@ class Planner {
  public:
   Planner(const VerifyOptions& options, Targets& targets) : options_(options), targets_(targets) {}
 
-  Plan make() {
+  VerifyPlan make() {
     for (const std::filesystem::path& path : options_.paths) {
       for (VectorSet& set : read_vectors(path)) add_file(std::move(set));
     }
@@ -232,13 +232,13 @@ class Planner {
 
   const VerifyOptions& options_;
   Targets& targets_;
-  Plan plan_;
+  VerifyPlan plan_;
   std::vector<std::string> names_;  // of every check that --only could name
 };
 
 }  // namespace
 
-Plan make_plan(const VerifyOptions& options, Targets& targets) {
+VerifyPlan make_plan(const VerifyOptions& options, Targets& targets) {
   return Planner(options, targets).make();
 }
 

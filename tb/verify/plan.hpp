@@ -33,13 +33,13 @@ struct Check {
   std::function<std::vector<std::string>(std::optional<std::uint64_t>)> arguments;
 };
 
-struct Plan {
+struct VerifyPlan {
   std::vector<Check> checks;  ///< never empty; they refer to the Targets that they were made for
   std::vector<std::string> notes;
 };
 
 /// Throws an Error if a file is bad, or if the options leave nothing to check.
-Plan make_plan(const VerifyOptions& options, Targets& targets);
+VerifyPlan make_plan(const VerifyOptions& options, Targets& targets);
 
 /// Runs one check. If the hardware misbehaves, that is a failure, and the check ends there.
 Outcome run_check(const Check& check, const SimOptions& sim, const Progress& progress = {});
