@@ -125,7 +125,7 @@ bool Rows::next(Row& row) {
   return false;
 }
 
-std::optional<Rounded> parse_cell(std::string_view cell, Format format) {
+std::optional<Rounded> parse_cell(std::string_view cell, Precision format) {
   const std::size_t comma = cell.find(',');
   if (comma == kNowhere) return parse_number(cell, format);
   if (comma + 1 == cell.size() || std::isdigit(static_cast<unsigned char>(cell[comma + 1])) == 0) {

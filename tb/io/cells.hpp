@@ -45,7 +45,7 @@ class Rows {
 };
 
 /// parse_number(), which here also takes a decimal comma.
-std::optional<Rounded> parse_cell(std::string_view cell, Format format);
+std::optional<Rounded> parse_cell(std::string_view cell, Precision format);
 
 inline bool is_number(std::string_view cell) { return parse_cell(cell, Format::fp32).has_value(); }
 

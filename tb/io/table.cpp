@@ -55,7 +55,7 @@ struct Witness {
 
 class TableReader {
  public:
-  TableReader(const Text& text, Format format) : text_(text), format_(format), rows_(text) {}
+  TableReader(const Text& text, Precision format) : text_(text), format_(format), rows_(text) {}
 
   LoadedMatrix read() {
     start_data(read_headings(text_, rows_));
@@ -70,7 +70,7 @@ class TableReader {
       note(line, "skipped this row of empty cells, and any other; for missing values, write nan");
     }
 
-    LoadedMatrix loaded{.matrix = Matrix(format_, height_, width_),
+    LoadedMatrix loaded{.matrix = Matrix(format_.format, height_, width_),
                         .rounding = rounding_,
                         .decimal_commas = static_cast<bool>(comma_),
                         .may_be_one_column = may_be_one_column_,
@@ -163,7 +163,7 @@ class TableReader {
   }
 
   const Text& text_;
-  Format format_;
+  Precision format_;
   Rows rows_;
   Row first_;               // the first row of data
   std::size_t labels_ = 0;  // columns of row labels
@@ -181,7 +181,7 @@ class TableReader {
 
 }  // namespace
 
-LoadedMatrix parse_table(const Text& text, Format format) {
+LoadedMatrix parse_table(const Text& text, Precision format) {
   refuse_octave_forms(text);
   return TableReader(text, format).read();
 }

@@ -11,7 +11,7 @@ namespace tessera {
 constexpr std::string_view kOneColumnAdvice =
     ". For one column with decimal commas, end each line with a semicolon";
 
-LoadedMatrix parse_table(const Text& text, Format format);
+LoadedMatrix parse_table(const Text& text, Precision format);
 
 /// Commas, decimal points, no header, and digits that read back to the same bits.
 void write_csv(const ConstView& matrix, const Sink& sink);
