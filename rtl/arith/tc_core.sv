@@ -1,7 +1,8 @@
 // The tensor core: D = A * B + C on 4x4 matrices, a new one every cycle, from 16 of Volta's dot
 // units. Its timing and number formats are tc_dot's.
 module tc_core #(
-    parameter bit LateC = 1'b0  // c_i, c_fp32_i and d_fp32_i come DotLead cycles after the rest
+    parameter bit LateC = 1'b0,  // c_i, c_fp32_i and d_fp32_i come DotLead cycles after the rest
+    parameter int ShiftMultipliers = 0  // 0 to 5 more multipliers in each unit, for fewer LUTs
 ) (
     input  logic                  clk_i,
     input  logic                  rst_ni,
@@ -20,7 +21,8 @@ module tc_core #(
   for (genvar row = 0; row < 4; row++) begin : gen_row
     for (genvar column = 0; column < 4; column++) begin : gen_column
       tc_dot #(
-          .LateC(LateC)
+          .LateC(LateC),
+          .ShiftMultipliers(ShiftMultipliers)
       ) u_dot (
           .clk_i,
           .rst_ni,

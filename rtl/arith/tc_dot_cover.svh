@@ -32,7 +32,7 @@
              gen_product[0].u_align.s4_q.distance)
 `TC_DOT_BINS(c_shift, valid_q[4] && u_align_c.s4_q.significand != '0, u_align_c.s4_q.distance)
 `TC_COVER(c_partly_lost, valid_q[4] && u_align_c.kept != '0 && u_align_c.unused_lost != '0)
-`TC_COVER(below_floor, valid_q[2] && !s2_late.d_fp32 && `TC_DOT_LARGEST - ProductBias < Floor)
+`TC_COVER(below_floor, valid_q[2] && !s2_late.d_fp32 && `TC_DOT_LARGEST < Floor + product_bias(Wide))
 `TC_COVER(all_products_zero, valid_q[2] && `TC_DOT_LARGEST == 0)
 
 // Subnormal operands.
@@ -50,9 +50,9 @@
 `TC_COVER(tie_broken, `TC_DOT_FP16 && s9_normal.sticky && s9_normal.significand[13:0] == 14'h1000)
 `TC_COVER(rounds_into_exponent, `TC_DOT_FP16 && &s9_normal.significand[23:12])
 `TC_COVER(rounds_to_infinity,
-          `TC_DOT_FP16 && &s9_normal.significand[23:12] && s9_normal.tag.exponent == 8'd142)
+          `TC_DOT_FP16 && &s9_normal.significand[23:12] && s9_normal.tag.exponent == 142)
 `TC_COVER(overflow_fp16,
-          `TC_DOT_FP16 && s9_normal.significand[23] && s9_normal.tag.exponent > 8'd142)
+          `TC_DOT_FP16 && s9_normal.significand[23] && s9_normal.tag.exponent > 142)
 `TC_COVER(negative_rounds_to_zero,
           `TC_DOT_FP16 && s9_normal.tag.negative && s9_normal.significand inside {[1 : 4096]})
 `TC_COVER(subnormal_d_fp16, `TC_DOT_FP16 && s9_normal.significand[23:13] inside {[1 : 1023]})

@@ -1,13 +1,15 @@
 // Stages 7 to 9 of the dot unit: the sum's magnitude moves left until its top bit is set, in steps
 // of 16, 8, 4, 2 and 1. The output follows the inputs by 3 cycles.
 //
-// For an FP16 result the shift stops at FP16's lowest exponent, which leaves a subnormal. The floor
-// keeps the sum's top bit at or above that exponent, so nothing ever has to move right.
+// The shift stops at the result's lowest exponent, which leaves a subnormal. The floor keeps the
+// sum's top bit at or above that exponent, so nothing ever has to move right. Only with a wide
+// format can an FP32 result get that low.
 module tc_dot_normalise
   import tc_arith_pkg::*;
 #(
     parameter int Width    = 29,
-    parameter int FracBits = 23
+    parameter int FracBits = 23,
+    parameter bit Wide = 1'b0
 ) (
     input  logic                clk_i,
     input  logic    [      8:6] stage_valid_i,
@@ -19,6 +21,7 @@ module tc_dot_normalise
   localparam int Steps = $clog2(Width);
   localparam int ShortSteps = 3;
   localparam int Headroom = Width - 1 - FracBits;  // the top bit's weight above the exponent
+  localparam int MinExponent = Wide ? Fp32MinExponent : Fp16MinExponent;
 
   typedef struct packed {
     tag_t             tag;       // with the exponent of the top bit before any step
@@ -32,12 +35,13 @@ module tc_dot_normalise
   function automatic shift_t start(logic [Width-1:0] sum, tag_t tag);
     logic flip, limited;
     logic [Width-2:0] magnitude;
-    exponent_t limit, top;
+    exponent_t top;
+    logic [distance_width(Wide)-1:0] limit;
     flip = sum[Width-1];
     magnitude = (sum[Width-2:0] ^ {(Width - 1) {flip}}) + (Width - 1)'(flip);
-    top = tag.exponent + 8'(Headroom);
-    limit = tag.exponent - 8'(Bias + Fp16MinExponent - Headroom);
-    limited = ~tag.d_fp32 & (limit[7:Steps] == '0);
+    top = tag.exponent + 10'(Headroom);
+    limit = $bits(limit)'(tag.exponent - 10'(Bias + MinExponent - Headroom));
+    limited = (Wide || !tag.d_fp32) && limit >> Steps == '0;
     return
     '{
         tag: {tag.d_fp32, tag.negative ^ flip, tag.infinite, top},
@@ -73,11 +77,14 @@ module tc_dot_normalise
 
   function automatic normal_t finish(shift_t from);
     shift_t done;
-    logic   unused_limit;
+    logic unused_limit;
+    logic [23:0] significand;
+    logic [Width-1:0] rest;
     done = take_steps(from, 1'b1);
     unused_limit = ^{done.limited, done.limit};
-    done.tag.exponent -= 8'(done.distance);
-    return {done.tag, done.value[Width-25:0] != '0, done.value[Width-1-:24]};
+    done.tag.exponent -= 10'(done.distance);
+    {significand, rest} = {done.value, 24'b0};
+    return {done.tag, rest != '0, significand};
   endfunction
 
   shift_t s7_q, s8_q;

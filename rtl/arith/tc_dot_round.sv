@@ -2,14 +2,29 @@
 // special values. The output is a register.
 module tc_dot_round
   import tc_arith_pkg::*;
-(
+#(
+    parameter bit Wide     = 1'b0,
+    parameter int FracBits = 23
+) (
     input  logic           clk_i,
     input  logic           valid_i,
     input  normal_t        normal_i,
     output logic    [31:0] d_o
 );
 
-  function automatic fp16_t to_fp16(logic negative, exponent_t exponent, logic [23:0] significand,
+  // An FP32 result has no more fraction bits than a term: 13 in an FP8 unit.
+  localparam logic [22:0] Fp32Kept = 23'(~(32'h7fffff >> FracBits));
+
+  function automatic fp32_t to_fp32(logic negative, exponent_t exponent, logic [23:0] significand);
+    fp32_t d;
+    d = {negative, exponent[7:0], significand[22:0] & Fp32Kept};
+    // Only a wide format's result can overflow, or lack its leading bit without being zero.
+    if (Wide && exponent >= 255) d = {negative, 8'hff, 23'b0};
+    if (!significand[23]) d = Wide ? {negative && significand != '0, 7'b0, significand} : '0;
+    return d;
+  endfunction
+
+  function automatic fp16_t to_fp16(logic negative, logic [7:0] exponent, logic [23:0] significand,
                                     logic sticky);
     logic leading, guard, round_up, overflow, zero;
     logic [9:0] fraction;
@@ -31,9 +46,8 @@ module tc_dot_round
       if (tag.d_fp32) return {~tag.infinite.plus, 8'hff, {23{nan}}};
       return {16'b0, ~tag.infinite.plus, 5'h1f, {10{nan}}};
     end
-    if (!tag.d_fp32) return {16'b0, to_fp16(tag.negative, tag.exponent, significand, sticky)};
-    // A finite FP32 result never overflows, and lacks its leading bit only if it is zero.
-    return significand[23] ? {tag.negative, tag.exponent, significand[22:0]} : '0;
+    if (!tag.d_fp32) return {16'b0, to_fp16(tag.negative, tag.exponent[7:0], significand, sticky)};
+    return to_fp32(tag.negative, tag.exponent, significand);
   endfunction
 
   always_ff @(posedge clk_i) begin

@@ -12,11 +12,8 @@ class Method:
     success: str
 
 
-# These three unroll a pipeline from any state at all, so their results are not bounded. IDENTITY
-# is for claims that simplify to nothing, which ABC cannot hand to Kissat.
-SAT = Method("frames -F 11 -i; orpos; &get; &kissat", "Result: Unsatisfiable")
-IDENTITY = Method("frames -F 11 -i; orpos; iprove", "UNSATISFIABLE")
-BDD = Method("frames -F 2 -i; orpos; &get; &trim; &put; collapse -r; sat", "UNSATISFIABLE")
+# This unrolls a pipeline from any state at all, so its result is not bounded.
+SAT = Method("scleanup; frames -F 11 -i; orpos; &get; &kissat", "Result: Unsatisfiable")
 # This one finds an inductive invariant.
 PDR = Method("fold; scleanup; pdr", "Property proved")
 
@@ -50,3 +47,4 @@ class Proof:
     parameters: Sequence[str] = ()
     cuts: Sequence[str] = ()  # Yosys selections, which become free inputs
     assumed: str = ""  # assertions that another proof discharges
+    routine: bool = True  # if not, it runs only when asked for by name

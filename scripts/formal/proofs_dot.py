@@ -1,45 +1,88 @@
-"""The dot unit equals its specification."""
+"""Each generation's dot unit, for each of its formats, equals the specification."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import product
 
-from proof import BDD, IDENTITY, SAT, Fault, Proof
+from proof import SAT, Fault, Proof
 
-DOT = Proof(
-    "dot",
-    "tc_dot_proof",
-    SAT,
-    cuts=["t:$mul"],
-    claims=["smallest_c", "exponent", "alignment", "rounding"],
-    covers=["reaches_smallest_c", "reaches_fp32", "reaches_fp16"],
-    faults=[
-        Fault("smallest_c", "arith/tc_dot_unpack.sv", "{c32.exponent, c32.fraction}", "c32"),
-        Fault("exponent", "arith/tc_dot_exponent.sv", "8'(Floor + Bias)", "8'(Floor + Bias + 1)"),
-        Fault("alignment", "arith/tc_dot_align.sv", "distance[7:5]", "distance[6:5]"),
-        Fault("rounding", "arith/tc_dot_round.sv", " | sticky)", ")"),
-    ],
-)
+# The steps of tc_dot_proof.sv, in its order.
+FACTORS = "multipliers exponent"
+ALIGNMENT = "alignment"
+ADDITION = "adder range u_addition.*"
+ROUNDING = "rounding"
+
+
+def fault(breaks: str, stage: str, old: str, new: str) -> Fault:
+    return Fault(breaks, f"arith/tc_dot{stage}.sv", old, new)
+
+
+FACTOR = fault("multipliers", "_multiply", "Width'(s1_q.b)", "Width'(s1_q.a)")
+SMALLEST_C = fault("smallest_c", "_unpack", "{c32.exponent, c32.fraction[22:Dropped]}", "c32")
+FLOOR = fault("exponent", "_exponent", "10'(Lowest + Bias)", "10'(Lowest + Bias + 1)")
+FAR = fault(ALIGNMENT, "_align", "distance[ExponentWidth-1:5]", "distance[6:5]")
+POWER = fault(ALIGNMENT, "_align", "n < Low;", "n < Low - 1;")
+ENABLE = fault("adder", "", ".valid_i(valid_q[5])", ".valid_i(valid_q[4])")
+CARRY = fault("*.tree", "_add", "owed  = gen_tree[2*n].owed", "owed  = gen_tree[2*n+1].owed")
+LATE = fault("exponent", "", "s2_late = late;", "s2_late = ~late;")
+STICKY = fault(ROUNDING, "_round", " | sticky)", ")")
+OVERFLOW = fault(ROUNDING, "_round", "exponent >= 255", "exponent > 255")
+ZERO_C = fault("exponent", "_unpack", "-10'sd512", "10'sd0")
+SUBNORMAL = fault(ROUNDING, "_round", "negative && significand != '0", "negative")
+RESULT_BITS = fault(ROUNDING, "_round", " & Fp32Kept", "")
+E4M3_BIAS = fault("exponent", "_multiply", "+= ExponentWidth'(Shortfall)", "+= '0")
+FP8_SUBNORMAL = fault("exponent", "_multiply", "| ExponentWidth'(!b_normal)", "")
+
+
+def dot(
+    name: str,
+    unit: tuple[int, int, int],
+    faults: Sequence[Fault],
+    formats: tuple[str, str] = ("fp16", "fp16"),
+    more: Sequence[str] = (),
+    routine: bool = True,
+) -> Proof:
+    """`unit` is Products, FracBits and Floor."""
+    wide = formats[0] in ("bf16", "tf32")
+    return Proof(
+        f"dot-{name}",
+        "tc_dot_proof",
+        SAT,
+        claims=[FACTORS, ALIGNMENT, ADDITION, ROUNDING, *([] if wide else ["smallest_c"])],
+        covers=["reaches_fp32", "reaches_subnormal", *([] if wide else ["reaches_smallest_c"])],
+        faults=faults,
+        parameters=[
+            f"Products={unit[0]}",
+            f"FracBits={unit[1]}",
+            f"Floor={unit[2]}",
+            f'FormatA="{formats[0]}"',
+            f'FormatB="{formats[1]}"',
+            *more,
+        ],
+        routine=routine,
+    )
+
+
+def fp8(arch: str, unit: tuple[int, int, int], routine: tuple[str, str]) -> list[Proof]:
+    """The four pairs differ only in their first stage, so `make formal` takes one."""
+    faults = {routine: RESULT_BITS, ("e5m2", "e5m2"): FP8_SUBNORMAL}
+    return [
+        dot(f"{arch}-{a}-{b}", unit, [faults.get((a, b), E4M3_BIAS)], (a, b), (), (a, b) == routine)
+        for a, b in product(("e4m3", "e5m2"), repeat=2)
+    ]
+
+
+VOLTA = (4, 23, -19)
 
 PROOFS = [
-    DOT,
-    replace(DOT, name="dot-late-c", parameters=["LateC=1"], faults=[]),
-    Proof(
-        "dot-multipliers",
-        "tc_dot_proof",
-        IDENTITY,
-        parameters=["Cut=0"],
-        claims=["multipliers", "adder"],
-        covers=["reaches_largest_product"],
-        faults=[
-            Fault("multipliers", "arith/tc_dot_multiply.sv", "22'(s1_q.b)", "22'(s1_q.a)"),
-            Fault("adder", "arith/tc_dot.sv", ".valid_i(valid_q[5])", ".valid_i(valid_q[4])"),
-        ],
-    ),
-    Proof(
-        "dot-addition",
-        "tc_dot_add_proof",
-        BDD,
-        claims=["addition"],
-        covers=["reaches_minus_one"],
-        faults=[Fault("addition", "arith/tc_dot_add.sv", "terms_i[n-1]", "terms_i[n]")],
-    ),
+    *fp8("hopper", (32, 13, -21), routine=("e4m3", "e5m2")),
+    dot("hopper", (16, 25, -21), [FLOOR]),
+    dot("hopper-bf16", (16, 25, -21), [ZERO_C], ("bf16", "bf16")),
+    dot("hopper-tf32", (8, 25, -21), [FLOOR], ("tf32", "tf32")),
+    *fp8("ada", (16, 13, -20), routine=("e5m2", "e4m3")),
+    dot("ampere", (8, 24, -20), [CARRY]),
+    dot("ampere-bf16", (8, 24, -20), [OVERFLOW], ("bf16", "bf16")),
+    dot("ampere-tf32", (4, 24, -20), [SUBNORMAL], ("tf32", "tf32")),
+    dot("volta", VOLTA, [FACTOR, SMALLEST_C, FLOOR, FAR, ENABLE, CARRY, STICKY]),
+    dot("volta-late-c", VOLTA, [LATE], more=["LateC=1"]),
+    dot("volta-shift-multipliers", VOLTA, [POWER], more=["LateC=1", "ShiftMultipliers=5"]),
 ]

@@ -3,6 +3,7 @@
 Every proof must hold, reach its covers, and fail once a fault is planted in a copy of the RTL.
 """
 
+import json
 import os
 import re
 import shutil
@@ -11,10 +12,11 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 
-from proof import Fault, Method, Proof
+from proof import SAT, Fault, Method, Proof
 
 LISTS = sorted(Path(__file__).parent.glob("proofs_*.py"))
 PROOFS: list[Proof] = [proof for file in LISTS for proof in import_module(file.stem).PROOFS]
@@ -45,8 +47,8 @@ def select(patterns: str) -> str:
     return "".join(guards) + " ".join(["select -set named c:* c:* %d", *cells])
 
 
-def make_circuits(proof: Proof, rtl: Path, goals: dict[Path, str]) -> None:
-    """Writes, for each group of assertions or covers, the circuit that checks just those."""
+def make_circuit(proof: Proof, rtl: Path, patterns: str, circuit: Path) -> None:
+    """Writes a circuit with one output for each assertion or cover that matches."""
     script = [
         f"read_slang -j 1 --no-synthesis-define -I {rtl} -F {rtl}/files.f --top {proof.top}"
         + "".join(f" {file}" for file in HARNESSES)
@@ -54,23 +56,28 @@ def make_circuits(proof: Proof, rtl: Path, goals: dict[Path, str]) -> None:
         "async2sync; chformal -lower; opt_clean",
         *(f"select -assert-any {cut}; cutpoint {cut}" for cut in proof.cuts),
         f"{select(proof.assumed)}; chformal -assert2assume @named",
-        "design -save whole",
+        f"{select(patterns)}; chformal -assert -cover -remove t:* @named %d",
+        "techmap -map scripts/formal/cover_to_assert.v",
+        "opt_clean -purge; memory; setundef -undriven -anyseq",
+        "opt_expr -keepdc; wreduce -keepdc; opt_clean -purge",
+        "dffunmap; aigmap; techmap; aigmap; setundef -anyseq",
+        f"write_aiger -zinit -ywmap {circuit.with_suffix('.json')} {circuit}",
     ]
-    for circuit, patterns in goals.items():
-        script += [
-            "design -load whole",
-            f"{select(patterns)}; chformal -assert -cover -remove t:* @named %d",
-            "techmap -map scripts/formal/cover_to_assert.v; select -assert-any t:$assert",
-            "opt_clean; memory; setundef -undriven -anyseq",
-            "techmap; dffunmap; aigmap; opt_clean -purge; setundef -anyseq",
-            f"write_aiger -zinit {circuit}",
-        ]
-    run(["yosys", "-p", "; ".join(script)], next(iter(goals)).with_suffix(".yosys.log"))
+    run(["yosys", "-p", "; ".join(script)], circuit.with_suffix(".yosys.log"))
 
 
-def holds(circuit: Path, method: Method) -> bool:
-    log = circuit.with_suffix(".log")
-    output = run(["yosys-abc", "-c", f"read {circuit}; {method.commands}"], log)
+def holds(circuit: Path, patterns: str, method: Method, log: Path) -> bool:
+    """Whether the circuit's outputs that match can never be set."""
+    outputs = json.loads(circuit.with_suffix(".json").read_text())["asserts"]
+    names = [".".join(path).replace("\\", "") for path in outputs]
+    others = set(range(len(names)))
+    for pattern in patterns.split():
+        matches = {i for i, name in enumerate(names) if fnmatchcase(name, pattern)}
+        if not matches:
+            raise ProofError(f"{circuit} has no assertion or cover named {pattern}")
+        others -= matches
+    script = [f"read {circuit}", *(f"zeropo -s -N {i}" for i in others), "strash", method.commands]
+    output = run(["yosys-abc", "-c", "; ".join(script)], log)
     if re.search(FAILURE, output, re.MULTILINE):
         return False
     if re.search(method.success, output, re.DOTALL):
@@ -90,18 +97,20 @@ def checks(proof: Proof) -> Iterator[tuple[bool, str]]:
     folder = OUT / proof.name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    claims = {folder / f"claim{i}.aig": name for i, name in enumerate(proof.claims)}
-    covers = {folder / f"cover{i}.aig": name for i, name in enumerate(proof.covers)}
-    make_circuits(proof, Path("rtl"), claims | covers)
-    for circuit, name in claims.items():
-        yield holds(circuit, proof.method), f"proves {name}"
-    for circuit, name in covers.items():
-        yield not holds(circuit, SEARCH), f"covers {name}"
+    circuit = folder / "goals.aig"
+    make_circuit(proof, Path("rtl"), " ".join([*proof.claims, *proof.covers]), circuit)
+    for i, name in enumerate(proof.claims):
+        yield holds(circuit, name, proof.method, folder / f"claim{i}.log"), f"proves {name}"
+    # Where the proof's own method can find a case, it does: that also shows it is not vacuous.
+    search = SAT if proof.method == SAT else SEARCH
+    for i, name in enumerate(proof.covers):
+        yield not holds(circuit, name, search, folder / f"cover{i}.log"), f"covers {name}"
     for i, fault in enumerate(proof.faults):
         rtl, circuit = folder / f"fault{i}", folder / f"fault{i}.aig"
         plant(fault, rtl)
-        make_circuits(proof, rtl, {circuit: fault.breaks})
-        yield not holds(circuit, SEARCH), f"refutes {fault.breaks} with a fault in {fault.file}"
+        make_circuit(proof, rtl, fault.breaks, circuit)
+        refuted = not holds(circuit, fault.breaks, search, circuit.with_suffix(".log"))
+        yield refuted, f"refutes {fault.breaks} with a fault in {fault.file}"
 
 
 def report(proof: Proof) -> list[bool]:
@@ -117,7 +126,7 @@ def report(proof: Proof) -> list[bool]:
 
 
 def main(words: list[str]) -> int:
-    chosen = [proof for proof in PROOFS if not words or any(word in proof.name for word in words)]
+    chosen = [p for p in PROOFS if (any(word in p.name for word in words) if words else p.routine)]
     if not chosen:
         print("no such proof; there are", ", ".join(p.name for p in PROOFS), file=sys.stderr)
         return 2

@@ -1,19 +1,30 @@
 #!/usr/bin/env bash
 # Places and routes one dot unit between registers, with three seeds, and judges the median.
+# With parameters, it only reports:  dot.sh Products=16 FracBits=25 Floor=-21 FormatA=bf16
 set -euo pipefail
 # shellcheck source=scripts/fpga/common.sh
 source "$(dirname "$0")/common.sh"
 
-rm -f "$out"/dot.*
+name=$out/dot
+sources=(scripts/fpga/tc_dot_harness.sv)
+for setting; do
+  [[ $setting =~ ^(Products|FracBits|Floor|Format[AB]|ShiftMultipliers)=([-0-9a-z]+)$ ]] ||
+    fail "$setting: expected a parameter of tc_dot and its value, such as FormatA=bf16"
+  parameter=${BASH_REMATCH[1]} value=${BASH_REMATCH[2]}
+  name+=-$value
+  [[ $parameter == Format? ]] && value=\"$value\"
+  sources+=(-G "$parameter=$value")
+done
+
+rm -f "$name".*
 echo "synthesising the dot unit"
-run_yosys "$out/dot.yosys.log" \
-  "$(read_rtl tc_dot_harness scripts/fpga/tc_dot_harness.sv); $synth_ecp5 -json $out/dot.json"
+run_yosys "$name.yosys.log" "$(read_rtl tc_dot_harness "${sources[@]}"); $synth_ecp5 -json $name.json"
 scripts/setup.sh fpga
-for seed in 1 2 3; do
+for seed in ${SEEDS:-1 2 3}; do
   echo "placing and routing it with seed $seed"
   # The harness has no pin file, and one slow seed is no failure: dot_report.py decides.
-  yowasp-nextpnr-ecp5 "${ecp5_device[@]}" -q -l "$out/dot.$seed.log" --json "$out/dot.json" \
-    --freq 100 --seed "$seed" --timing-allow-fail --report "$out/dot.$seed.report.json" ||
-    fail "nextpnr failed; see $out/dot.$seed.log"
+  yowasp-nextpnr-ecp5 "${ecp5_device[@]}" -q -l "$name.$seed.log" --json "$name.json" \
+    --freq 100 --seed "$seed" --timing-allow-fail --report "$name.$seed.report.json" ||
+    fail "nextpnr failed; see $name.$seed.log"
 done
-python3 scripts/fpga/dot_report.py "$out/dot.report.json" "$out"/dot.[123].report.json
+python3 scripts/fpga/dot_report.py "$name.report.json" "$name".*.report.json

@@ -1,4 +1,4 @@
-"""Keeps the median of nextpnr's reports on the dot unit, and fails if it misses a target.
+"""Keeps the median of nextpnr's reports on the dot unit, and fails if Volta's misses a target.
 
 Usage: dot_report.py MEDIAN REPORT...
 """
@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-MAX_LUTS = 1500
+MAX_LUTS = 1450
 MULTIPLIERS = 4
-MIN_MHZ = 100
+MIN_MHZ = 115
 
 
 class Run(NamedTuple):
@@ -34,6 +34,12 @@ def main(destination: str, *reports: str) -> int:
     median = runs[len(runs) // 2]
     shutil.copyfile(median.report, destination)
     spread = ", ".join(f"{run.mhz:.1f}" for run in runs)
+    if Path(destination).name != "dot.report.json":  # another setting, which has no targets
+        print(
+            f"{median.luts} LUTs, {median.flip_flops} flip-flops, {median.multipliers} multipliers"
+        )
+        print(f"{median.mhz:.1f} MHz, median of {spread}. The report is {destination}")
+        return 0
     checks = [
         (median.luts <= MAX_LUTS, f"{median.luts} LUTs (at most {MAX_LUTS})"),
         (median.multipliers == MULTIPLIERS, f"{median.multipliers} multipliers ({MULTIPLIERS})"),

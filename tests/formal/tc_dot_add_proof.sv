@@ -1,26 +1,49 @@
-// The dot unit's adder gives the specification's sum, for any five terms. This step of
-// tc_dot_proof stands alone because it is very slow for a SAT solver, and quick for a BDD.
-module tc_dot_add_proof (
-    input logic             clk_i,
-    input logic [25:0][4:0] terms_i  // [bit][term], signs first: this order keeps a BDD small
+// The dot unit's adder gives the specification's sum, for any terms. A solver cannot show that at
+// once, so this is an induction on the tree. A node agrees if its `value` is the specification's
+// partial sum. The leaves agree, and every other node is `joined` from two, which adds their values.
+module tc_dot_add_proof #(
+    parameter int Terms     = 5,
+    parameter int TermWidth = 25,
+    parameter int SumWidth  = 29
+) (
+    input logic                            clk_i,
+    input logic                            check_i,
+    input logic [Terms-1:0]                negative_i,
+    input logic [Terms-1:0][TermWidth-1:0] magnitude_i,
+    input logic [      1:0][   SumWidth:0] any_nodes_i
 );
 
-  logic [4:0] negative, negative_q;
-  logic [4:0][24:0] magnitude;
-  logic [28:0] terms[5], sum;
-  int   expected_q;
-  logic started_q = 1'b0;
+  typedef logic signed [SumWidth-1:0] sum_t;
 
-  assign negative = terms_i[0];
+  typedef struct packed {
+    sum_t sum;
+    logic owed;
+  } node_t;
 
-  for (genvar k = 0; k < 5; k++) begin : gen_term
-    for (genvar i = 0; i < 25; i++) begin : gen_bit
-      assign magnitude[k][i] = terms_i[i+1][k];
-    end
-    assign terms[k] = tc_dot_relation_pkg::term(negative, magnitude, k);
+  // As in tc_dot_proof, the adder's signs are relative to that of the last term.
+  logic flip;
+  assign flip = negative_i[Terms-1];
+
+  function automatic sum_t value(node_t node);
+    return flip ? -(node.sum + sum_t'(node.owed)) : node.sum + sum_t'(node.owed);
+  endfunction
+
+  function automatic node_t joined(node_t left, node_t right);
+    return {sum_t'(({left.sum, 1'b1} + {right.sum, right.owed}) >> 1), left.owed};
+  endfunction
+
+  logic [SumWidth-1:0] terms[Terms];
+  sum_t sum;
+  logic signed [34:0] expected;
+
+  for (genvar k = 0; k < Terms; k++) begin : gen_term
+    assign terms[k] = SumWidth'(magnitude_i[k]) ^ {SumWidth{negative_i[k] != flip}};
   end
 
-  tc_dot_add u_add (
+  tc_dot_add #(
+      .Terms(Terms),
+      .Width(SumWidth)
+  ) u_add (
       .clk_i,
       .valid_i(1'b1),
       .terms_i(terms),
@@ -29,17 +52,42 @@ module tc_dot_add_proof (
       .tag_o  ()
   );
 
-  always_ff @(posedge clk_i) begin
-    started_q  <= 1'b1;
-    negative_q <= negative;
-    expected_q <= tc_spec_pkg::exact_sum(negative, magnitude);
+  tc_spec_sum #(
+      .Terms(Terms),
+      .Width(TermWidth)
+  ) u_spec (
+      .negative_i,
+      .magnitude_i,
+      .sum_o(expected)
+  );
+
+  node_t nodes[1:2*Terms-1];
+  logic [2*Terms-1:1] as_stated;
+
+  for (genvar n = 1; n < 2 * Terms; n++) begin : gen_node
+    assign nodes[n] = {u_add.gen_tree[n].sum, u_add.gen_tree[n].owed};
+    if (n >= Terms) begin : gen_leaf
+      assign as_stated[n] = value(nodes[n]) == sum_t'(u_spec.partial[n]);
+    end else begin : gen_join
+      assign as_stated[n] = nodes[n] == joined(nodes[2*n], nodes[2*n+1]);
+    end
   end
 
+  logic checked_q = 1'b0, flip_q, root_agrees_q;
+  sum_t expected_q;
+
+  always_ff @(posedge clk_i) begin
+    {checked_q, flip_q, expected_q} <= {check_i, flip, sum_t'(expected)};
+    root_agrees_q <= value(nodes[1]) == sum_t'(expected);
+  end
+
+  node_t left, right;
+  assign {left, right} = any_nodes_i;
+
   always_comb begin
-    if (started_q) begin
-      addition : assert (tc_dot_relation_pkg::sum(negative_q, sum) == expected_q);
-      reaches_minus_one : cover (expected_q == -1);
-    end
+    if (check_i) tree : assert (&as_stated);
+    if (check_i) step : assert (value(joined(left, right)) == value(left) + value(right));
+    if (checked_q && root_agrees_q) root : assert ((flip_q ? -sum : sum) == expected_q);
   end
 
 endmodule

@@ -4,33 +4,56 @@
 // The claim is `d_agrees`. The assertions are the steps to it, one for each part of the pipeline,
 // and each is a premise only of later ones.
 module tc_dot_proof #(
+    parameter int Products = 4,
+    parameter int FracBits = 23,
+    parameter int Floor = -19,
     parameter bit LateC = 1'b0,
-    parameter bit Cut   = 1'b1   // the prover has made each multiplier's output a free input
+    parameter logic [31:0] FormatA = "fp16",
+    parameter logic [31:0] FormatB = FormatA,
+    parameter int ShiftMultipliers = 0,
+    localparam int SumWidth = tc_arith_pkg::sum_width(FormatA, Products, FracBits)
 ) (
-    input logic              clk_i,
-    input logic              valid_i,
-    input logic [ 3:0][15:0] a_i,
-    input logic [ 3:0][15:0] b_i,
-    input logic [31:0]       c_i,
-    input logic              c_fp32_i,
-    input logic              d_fp32_i
+    input logic clk_i,
+    input logic valid_i,
+    input logic [Products-1:0][31:0] a_i,
+    input logic [Products-1:0][31:0] b_i,
+    input logic [31:0] c_i,
+    input logic c_fp32_i,
+    input logic d_fp32_i,
+    // Anything at all, for the adder's proof.
+    input logic [Products:0] negative_i,
+    input logic [Products:0][FracBits+1:0] magnitude_i,
+    input logic [1:0][SumWidth:0] any_nodes_i
 );
+
+  localparam int Word = tc_arith_pkg::word_width(FormatA);
+  localparam int BitsA = tc_spec_pkg::significand_bits(FormatA);
+  localparam int BitsB = tc_spec_pkg::significand_bits(FormatB);
+
+  typedef logic [BitsA+BitsB-1:0] product_t;
 
   // One-hot: the cycle.
   logic [10:0] cycle_q = 11'd1;
   always_ff @(posedge clk_i) cycle_q <= cycle_q << 1;
 
   logic valid;
+  logic [Products-1:0][Word-1:0] a, b;
   logic [31:0] d, expected;
 
   tc_dot #(
-      .LateC(LateC)
+      .Products(Products),
+      .FracBits(FracBits),
+      .Floor(Floor),
+      .LateC(LateC),
+      .FormatA(FormatA),
+      .FormatB(FormatB),
+      .ShiftMultipliers(ShiftMultipliers)
   ) u_dot (
       .clk_i,
       .rst_ni (1'b1),
       .valid_i(valid_i || cycle_q[0]),
-      .a_i,
-      .b_i,
+      .a_i    (a),
+      .b_i    (b),
       .c_i,
       .c_fp32_i,
       .d_fp32_i,
@@ -39,11 +62,12 @@ module tc_dot_proof #(
   );
 
   // The operation under test, and what the unit made of it on the way.
-  logic [3:0][15:0] a_q, b_q;
+  logic [Products-1:0][31:0] a_q, b_q;
   logic [31:0] c_q;
   logic c_fp32_q, d_fp32_q;
-  logic [3:0][21:0] product_q;
-  logic [28:0] terms_q[5], sum_q;
+  product_t [Products-1:0] product_q;
+  logic [SumWidth-1:0] terms_q[Products+1];
+  logic signed [SumWidth-1:0] sum_q;
   tc_arith_pkg::tag_t tag_q;
 
   always_ff @(posedge clk_i) begin
@@ -53,9 +77,16 @@ module tc_dot_proof #(
     if (cycle_q[6]) {sum_q, tag_q} <= {u_dot.s6_sum, u_dot.s6_tag};
   end
 
-  logic [3:0][10:0] a_significand, b_significand;
+  logic [Products-1:0][BitsA-1:0] a_significand;
+  logic [Products-1:0][BitsB-1:0] b_significand;
 
-  tc_dot_spec u_spec (
+  tc_dot_spec #(
+      .Products(Products),
+      .FracBits(FracBits),
+      .Floor(Floor),
+      .FormatA(FormatA),
+      .FormatB(FormatB)
+  ) u_spec (
       .a_i            (a_q),
       .b_i            (b_q),
       .c_i            (c_q),
@@ -67,21 +98,48 @@ module tc_dot_proof #(
       .d_o            (expected)
   );
 
-  logic [3:0] zeros_agree, exact;
-  logic [4:0] term_agrees;
+  logic [Products-1:0] zeros_agree, exact;
 
-  for (genvar k = 0; k < 4; k++) begin : gen_product
+  for (genvar k = 0; k < Products; k++) begin : gen_product
+    assign {a[k], b[k]} = {a_i[k][Word-1:0], b_i[k][Word-1:0]};
     always_ff @(posedge clk_i) begin
       if (cycle_q[2]) product_q[k] <= u_dot.gen_product[k].u_multiply.s2_q.significand;
     end
     assign zeros_agree[k] = (product_q[k] == 0) == (a_significand[k] == 0 || b_significand[k] == 0);
-    assign exact[k] = Cut || product_q[k] == 22'(a_significand[k]) * 22'(b_significand[k]);
+    assign exact[k] = product_q[k] == product_t'(a_significand[k]) * b_significand[k];
   end
 
-  // tc_dot_add_proof shows that this adder, given terms that agree, gives a sum that agrees.
-  logic [28:0] proved_sum;
+  // The unit holds the terms and their sum with signs relative to that of c, which is the last.
+  logic c_negative;
+  logic [Products:0] aligned;
 
-  tc_dot_add u_proved_adder (
+  assign c_negative = u_spec.negative[Products];
+
+  for (genvar k = 0; k <= Products; k++) begin : gen_term
+    logic [SumWidth-1:0] magnitude;
+    assign magnitude  = SumWidth'(u_spec.aligned[k]);
+    assign aligned[k] = terms_q[k] == (u_spec.negative[k] ^ c_negative ? ~magnitude : magnitude);
+  end
+
+  // This shows that u_proved_adder, given terms that agree, gives a sum that agrees.
+  tc_dot_add_proof #(
+      .Terms(Products + 1),
+      .TermWidth(FracBits + 2),
+      .SumWidth(SumWidth)
+  ) u_addition (
+      .clk_i,
+      .check_i(cycle_q[0]),
+      .negative_i(cycle_q[0] ? negative_i : '0),
+      .magnitude_i(cycle_q[0] ? magnitude_i : '0),
+      .any_nodes_i
+  );
+
+  logic [SumWidth-1:0] proved_sum;
+
+  tc_dot_add #(
+      .Terms(Products + 1),
+      .Width(SumWidth)
+  ) u_proved_adder (
       .clk_i,
       .valid_i(cycle_q[5]),
       .terms_i(u_dot.s5_terms),
@@ -90,35 +148,32 @@ module tc_dot_proof #(
       .tag_o  ()
   );
 
-  for (genvar k = 0; k < 5; k++) begin : gen_term
-    assign term_agrees[k] = terms_q[k] == tc_dot_relation_pkg::term(
-        u_spec.negative, u_spec.aligned, k
-    );
-  end
-
-  // With no product and the very smallest c, the unit's working differs from the specification's.
-  logic ordinary, tag_agrees, sum_agrees, d_agrees;
-  assign ordinary = u_spec.exponent != -126;
+  // With no product and the very smallest c, the working of an FP16 or FP8 unit differs from the
+  // specification's.
+  logic ordinary, tag_agrees, sum_agrees, sum_fits, d_agrees;
+  assign ordinary = u_spec.OnlyFp32 || u_spec.exponent != -126;
   assign tag_agrees = int'(tag_q.exponent) == int'(u_spec.exponent) + 127 &&
-      tag_q.negative == u_spec.negative[4];
-  assign sum_agrees = tc_dot_relation_pkg::sum(u_spec.negative, sum_q) == u_spec.sum;
+      tag_q.negative == c_negative;
+  assign sum_agrees = (c_negative ? -sum_q : sum_q) == SumWidth'(u_spec.sum);
+  assign sum_fits = 35'(SumWidth'(u_spec.sum)) == u_spec.sum;
   assign d_agrees = valid && d == expected;
 
   always_comb begin
-    if (cycle_q[10] && !Cut) multipliers : assert (&exact && &zeros_agree);
-    if (cycle_q[10] && !Cut) reaches_largest_product : cover (product_q[0] == 2047 * 2047);
+    if (cycle_q[10]) multipliers : assert (&exact && &zeros_agree);
+
 
     // This is all that the other steps need to know about multiplication.
     if (cycle_q[10] && &zeros_agree) begin
       if (!ordinary) smallest_c : assert (d_agrees);
       if (ordinary) exponent : assert (tag_agrees);
-      if (ordinary && tag_agrees) alignment : assert (&term_agrees);
+      if (ordinary && tag_agrees) alignment : assert (&aligned);
       adder : assert (sum_q == proved_sum);
-      if (ordinary && tag_agrees && sum_agrees) rounding : assert (d_agrees);
+      range : assert (sum_fits);
+      if (ordinary && tag_agrees && sum_agrees && sum_fits) rounding : assert (d_agrees);
 
       reaches_smallest_c : cover (!ordinary && d != 0);
-      reaches_fp32 : cover (ordinary && tag_agrees && sum_agrees && d == 32'hc049_0fdb);
-      reaches_fp16 : cover (ordinary && tag_agrees && sum_agrees && !d_fp32_q && d == 32'h8001);
+      reaches_fp32 : cover (ordinary && tag_agrees && sum_agrees && d == 32'hc049_0c00);
+      reaches_subnormal : cover (ordinary && tag_agrees && sum_agrees && d == 32'h8001);
     end
   end
 
