@@ -31,13 +31,13 @@ bool counts_from_zero(std::span<const std::string_view> cells) {
   return true;
 }
 
-// How many rows there are, if their first cells count them from 0 or from 1; otherwise 0.
-std::size_t rows_counted(Rows rows) {
+// How many rows there are, if that column counts them from 0 or from 1; otherwise 0.
+std::size_t rows_counted(Rows rows, std::size_t column = 0) {
   Row row;
   std::size_t count = 0;
   for (std::size_t from = 0; rows.next(row); ++count) {
-    if (count == 0 && row.cells.front() == "1") from = 1;
-    if (row.cells.front() != std::to_string(from + count)) return 0;
+    if (count == 0 && row.cell(column) == "1") from = 1;
+    if (row.cell(column) != std::to_string(from + count)) return 0;
   }
   return count;
 }
@@ -71,6 +71,10 @@ bool is_quoted(std::string_view cell, const Row& row) {
   return row.line.text.substr(end_of(cell, row)).starts_with('"');
 }
 
+bool only_label_is_quoted(const Row& row) {
+  return is_quoted(row.cells.front(), row) && !is_quoted(row.cells.back(), row);
+}
+
 // In a header with a name for every column, row labels have an empty name, or the one that pandas
 // gives them when it has read such a file and saved it again.
 std::size_t unnamed_columns(const Row& header, const Row& below, const Rows& rest) {
@@ -100,11 +104,9 @@ bool lacks_corner(const Row& header, const Row& below, const Rows& rest) {
   if (std::ranges::any_of(header.cells, is_number)) {
     return is_quoted(header.cells.front(), header) && is_quoted(below.cells.front(), below);
   }
-  const bool only_label_quoted =
-      is_quoted(below.cells.front(), below) && !is_quoted(below.cells.back(), below);
   const bool named = is_word(below.cells.front()) && width_ahead(rest) == 0;
   const bool counted = values.size() > 1 && rows_counted(rest) >= kConvincingCount;
-  return is_title(header, rest) && (printed || only_label_quoted || named || counted);
+  return is_title(header, rest) && (printed || only_label_is_quoted(below) || named || counted);
 }
 
 // The columns of row labels below `row`, if it is their header.
@@ -116,32 +118,48 @@ std::size_t labels_below(const Row& row, const Rows& rest) {
   return below.cells.size() == row.cells.size() + 1 && lacks_corner(row, below, rest) ? 1 : 0;
 }
 
+// Labels and column names that are numbers, with no header to tell them by. `data` starts at
+// `found.first`.
+void doubt_first_row(const Text& text, Headings& found, Rows data) {
+  const Row& row = found.first;
+  const auto note = [&](std::string_view what) {
+    found.notes.push_back(text.at(row.line.number, what));
+  };
+  const std::size_t counted = rows_counted(data, found.labels);
+  const bool headed = !found.notes.empty();
+  if (found.labels == 0 && counted > 1 && only_label_is_quoted(row)) {
+    found.labels = 1;
+    note("skipped the first column as row labels");
+  } else if (counted >= kConvincingCount && row.cells.size() > found.labels + 1 &&
+             (headed || row.cells.front() == "0")) {
+    note(fmt::format("column {} is read as numbers; if it holds row labels, save without them",
+                     found.labels + 1));
+  }
+  Row other;
+  if (!headed && counts_from_zero(row.cells) && data.next(other) && data.next(other)) {
+    note("read as numbers; if these are pandas' column names, save with header=False");
+  }
+}
+
 }  // namespace
 
 Headings read_headings(const Text& text, Rows& rows) {
   Headings found;
   const Row& row = found.first;
-  const auto note = [&](std::string_view what) {
-    found.notes.push_back(text.at(row.line.number, what));
-  };
   for (Rows data = rows; found.notes.size() < kMaxHeadings && rows.next(found.first); data = rows) {
-    if (found.labels != 0) return found;
-    found.labels = labels_below(row, rows);
-    if (found.labels != 0) {
-      note(fmt::format("skipped as a header, and the first {} as row labels",
-                       found.labels == 1 ? "column" : fmt::format("{} columns", found.labels)));
-    } else if (is_title(row, rows)) {
-      note(fmt::format("skipped {} as a title or header", excerpt(row.line.text)));
-    } else {
-      Row below;
-      if (found.notes.empty() && counts_from_zero(row.cells) && Rows(rows).next(below)) {
-        note("read as numbers; if these are pandas' column names, save with header=False");
-      } else if (!found.notes.empty() && row.cells.size() > 1 &&
-                 rows_counted(data) >= kConvincingCount) {
-        note("the first column is read as numbers; if it holds row labels, save without them");
-      }
+    const bool labelled = found.labels != 0;
+    if (!labelled) found.labels = labels_below(row, rows);
+    if (labelled || (found.labels == 0 && !is_title(row, rows))) {
+      doubt_first_row(text, found, data);
       return found;
     }
+    const std::string columns =
+        found.labels == 1 ? "column" : fmt::format("{} columns", found.labels);
+    found.notes.push_back(
+        text.at(row.line.number,
+                found.labels == 0
+                    ? fmt::format("skipped {} as a title or header", excerpt(row.line.text))
+                    : fmt::format("skipped as a header, and the first {} as row labels", columns)));
   }
   throw Error(fmt::format(
       "{}: found no row of numbers{}", text.name(),
