@@ -8,6 +8,7 @@
 #include "model/fast/accumulator.hpp"
 
 #include <new>
+#include <utility>
 
 #include "model/fast/environment.hpp"
 
@@ -170,7 +171,7 @@ class VectorAccumulator final : public Accumulator {
       const std::size_t depth = std::exchange(panel.depth, kFirst);
       add_panel<kVolta, Format::fp16, Format::fp32, true>(panel);
       panel.a = {panel.a.values + kFirst, panel.a.exponents + kFirst};
-      panel.b = {panel.b.values + kFirst * kWidth, panel.b.exponents + kFirst * kWidth / 2};
+      panel.b = {panel.b.values + kFirst * kWidth, panel.b.exponents + kFirst * kLanes};
       panel.depth = depth - kFirst;
     }
     (special_ ? kernels_.special : kernels_.finite)(panel);

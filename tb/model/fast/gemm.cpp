@@ -1,5 +1,5 @@
 // Cuts D into blocks and shares them among threads. Each thread packs its own operands, so the
-// threads never wait for each other, and each needs under a megabyte whatever the product's size.
+// threads never wait for each other, and each needs under 2 MB whatever the product's size.
 #include "model/fast/gemm.hpp"
 
 #include <fmt/format.h>
@@ -24,11 +24,12 @@
 namespace tessera {
 namespace {
 
-constexpr std::size_t kBlockRows = 128;
+constexpr std::size_t kBlockRows = 256;
 constexpr std::size_t kBlockCols = 256;
 constexpr std::size_t kFewRows = 8;
 constexpr std::size_t kFewDepth = 16;
-constexpr std::size_t kPanelValues = 4096;  // of B, at 6 bytes each: they stay in the L1 cache
+constexpr std::size_t kFewCols = 4096;
+constexpr std::size_t kPanelValues = 4096;  // of B, at 5 bytes each: they stay in the L1 cache
 constexpr std::size_t kPackingCost = 4;     // of an element of B, in multiplications
 constexpr std::uint64_t kCostPerThread = 1 << 21;  // less does not repay starting one
 constexpr std::uint64_t kMacsPerReport = 1 << 22;
@@ -75,7 +76,7 @@ fast::Plan make_plan(Arch arch, const Gemm& gemm, std::size_t width, unsigned th
   std::size_t depth = kPanelValues / width;
   if (gemm.d.rows <= kFewRows) {  // reading B takes most of the time, so read it in long runs
     const bool by_row = std::abs(gemm.b.col_stride) <= std::abs(gemm.b.row_stride);
-    cols = by_row ? kBlockRows * kBlockCols / kFewRows : width;
+    cols = by_row ? kFewCols : width;
     if (by_row) depth = std::max(kFewDepth, info(arch, gemm.inputs()).products);
   }
   const std::size_t panels = divide_up(gemm.d.cols, width);

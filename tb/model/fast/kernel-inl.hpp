@@ -3,7 +3,7 @@
 // A product of two inputs is exact in FP32. Adding F - E to its exponent field and converting with
 // truncation aligns it; the terms are added as integers; and converting back, while the processor
 // rounds toward zero, gives the FP32 result. E needs the operands' exponents, which are packed
-// beside them in 16 bits, so that one instruction serves two vectors of sums.
+// beside them in bytes, so that one instruction serves four vectors of sums.
 #if defined(TESSERA_FAST_KERNEL) == defined(HWY_TARGET_TOGGLE)  // once for each path
 #ifdef TESSERA_FAST_KERNEL
 #undef TESSERA_FAST_KERNEL
@@ -11,8 +11,7 @@
 #define TESSERA_FAST_KERNEL
 #endif
 
-#include <array>
-#include <utility>
+#include <algorithm>
 
 #include "model/dot.hpp"
 #include "model/fast/vectors-inl.hpp"
@@ -20,7 +19,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::fast::HWY_NAMESPACE {
 
-constexpr std::size_t kVectors = 4;  // independent chains, which hide each other's latency
+constexpr std::size_t kVectors = 4;  // one for each byte of a lane
 constexpr std::size_t kWidth = kVectors * kLanes;
 
 // A zero has no exponent to add to. It still converts to zero if what is added is 0 to 126, so this
@@ -30,26 +29,13 @@ constexpr std::size_t kWidth = kVectors * kLanes;
 constexpr int kHighestSum = 57;
 constexpr int kHighestProduct = 30;
 constexpr int kLowestTerm = kHighestSum - 126;
-constexpr int kHighestFactor = 40;
+constexpr int kHighestFactor = 30;  // not above any prescale
 constexpr int kLowestFactor = -80;  // still a normal number after the division
 constexpr int prescale(int fraction_bits) { return kHighestSum - fraction_bits; }
 
-// A 16-bit exponent is laid out as the upper half of an FP32. B's carry the bias and A's do not, so
-// their sum is the product's. A zero's is so low that its products lie below the window.
-constexpr std::int16_t exponent_field(int exponent) { return power_bits(exponent) >> 16; }
-constexpr std::int16_t kExponentMask = exponent_field(128);
-constexpr std::int16_t kExponentOfZero = exponent_field(kLowestTerm - kHighestFactor);
-
-/// The exponents, as dot_block() counts them, of values given as the upper halves of FP32s.
-HWY_INLINE Shorts exponents_of(Shorts upper, int min_exponent, std::int16_t of_zero) {
-  const Shorts field = upper & hn::Set(kI16, kExponentMask);
-  return hn::IfThenElse(field == hn::Zero(kI16), hn::Set(kI16, of_zero),
-                        hn::Max(field, hn::Set(kI16, exponent_field(min_exponent))));
-}
-
-/// Packed values with their exponents. A has k running along each row, and an exponent in both
-/// halves of a word. B has kWidth columns for each k; a word's upper half belongs to an even vector
-/// and its lower half to the next.
+/// Packed values with their exponents. A has k running along each row, and B has kWidth columns for
+/// each k. B's exponents are FP32 fields, four vectors' in one; A's, the same in all four bytes,
+/// are to be subtracted from them. A zero's is 0 in B and 255 in A, so its products' saturate to 0.
 struct Packed {
   float* values;
   std::int32_t* exponents;
@@ -100,88 +86,120 @@ HWY_INLINE Ints subtract_halves(Ints x, Ints y) {
   return as_ints(hn::SaturatedSub(hn::BitCast(kU16, x), hn::BitCast(kU16, y)));
 }
 
-/// One block for each of kWidth sums, which enter as `kC` values and leave as `kD` values. Without
-/// `kSpecial`, the operands are finite, and so is an FP32 sum.
-template <Shape kUnit, Format kC, Format kD, bool kSpecial>
-HWY_INLINE void add_block(Packed a, Packed b, Shorts floor, Floats (&sums)[kVectors]) {
+/// The highest exponent of each column's products, and `floor`, as four vectors' bytes in one.
+template <std::size_t kProducts>
+HWY_INLINE Bytes highest_product(const std::int32_t* a, const std::int32_t* b, Bytes floor) {
+  Bytes highest = floor;
+#pragma GCC unroll 32
+  for (std::size_t k = 0; k < kProducts; ++k) {
+    highest = hn::Max(
+        highest, hn::SaturatedSub(as_bytes(hn::Load(kI32, b + k * kLanes)), as_bytes(ints(a[k]))));
+  }
+  return highest;
+}
+
+/// F - E in the place of an FP32's exponent, for vector `v` of the four that `products` covers.
+template <int kFractionBits, Format kC>
+HWY_INLINE Ints alignment(Bytes products, std::size_t v, Floats c) {
+  // In 16-bit lanes, two vectors share some of this. Lower halves do no harm: they saturate to 0.
+  const Shorts mask = hn::Set(kI16, kInfinity >> 16);
+  const Shorts pair =
+      (v < 2 ? hn::ShiftRight<1>(as_shorts(products)) : hn::ShiftLeft<7>(as_shorts(products))) &
+      mask;
+  Shorts of_c = as_shorts(c) & mask;
+  if (kC == Format::fp16) {
+    const Shorts lowest =
+        hn::Set(kI16, power_bits(info(kC).min_exponent() - prescale(kFractionBits)) >> 16);
+    of_c = hn::IfThenZeroElse(of_c == hn::Zero(kI16), hn::Max(of_c, lowest));
+  }
+  const Shorts exponent =
+      hn::Max(of_c, v % 2 == 0 ? pair : as_shorts(hn::ShiftLeft<16>(as_ints(pair))));
+  return subtract_halves(ints(power_bits(kFractionBits)), as_ints(exponent));
+}
+
+/// One block for each row of kWidth sums, which enter as `kC` values and leave as `kD` values.
+/// Without `kSpecial`, the operands are finite, and so is an FP32 sum.
+template <Shape kUnit, Format kC, Format kD, bool kSpecial, std::size_t kSums>
+HWY_INLINE void add_block(Packed a, std::size_t a_stride, Packed b, Bytes floor,
+                          Floats (&sums)[kSums]) {
   constexpr bool kHalf = kD == Format::fp16;
   constexpr bool kFits = kUnit.products << (kUnit.fraction_bits + 2) < 1U << 31;
   constexpr int kPrescale = prescale(kUnit.fraction_bits);
 
-  Shorts largest[kVectors / 2];
-#pragma GCC unroll 16
-  for (std::size_t k = 0; k < kUnit.products; ++k) {
-    const Shorts left = as_shorts(ints(a.exponents[k]));
+  Ints shift[kSums];
+#pragma GCC unroll 2
+  for (std::size_t row = 0; row < kSums / kVectors; ++row) {
+    const Bytes highest =
+        highest_product<kUnit.products>(a.exponents + row * a_stride, b.exponents, floor);
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < kVectors / 2; ++v) {
-      const Shorts right = as_shorts(hn::Load(kI32, b.exponents + k * kWidth / 2 + v * kLanes));
-      largest[v] = hn::Max(k == 0 ? floor : largest[v], left + right);
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      shift[row * kVectors + v] =
+          alignment<kUnit.fraction_bits, kC>(highest, v, sums[row * kVectors + v]);
     }
   }
 
-  Ints shift[kVectors];  // F - E, in the exponent's place
-#pragma GCC unroll 8
-  for (std::size_t v = 0; v < kVectors; ++v) {
-    const Ints pair = as_ints(largest[v / 2]);
-    const Shorts c = kC == Format::fp16
-                         ? exponents_of(as_shorts(sums[v]), info(kC).min_exponent() - kPrescale, 0)
-                         : as_shorts(as_ints(sums[v]) & ints(kInfinity));
-    const Shorts exponent = hn::Max(c, as_shorts(v % 2 == 0 ? pair : hn::ShiftLeft<16>(pair)));
-    shift[v] = subtract_halves(ints(power_bits(kUnit.fraction_bits)), as_ints(exponent));
-  }
-
-  Ints products[kVectors];
-  Floats ieee[kVectors];  // an infinity or NaN exactly where the Tensor Core's result is one
+  Ints products[kSums];
+  Floats ieee[kSums];  // an infinity or NaN exactly where the Tensor Core's result is one
 #pragma GCC unroll 32
   for (std::size_t k = 0; k < kUnit.products; ++k) {
-    const Floats left = hn::Set(kF32, a.values[k]);
 #pragma GCC unroll 8
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const Floats product = left * hn::Load(kF32, b.values + k * kWidth + v * kLanes);
-      const Ints aligned = truncate(as_floats(as_ints(product) + shift[v]));
-      products[v] = k == 0 ? aligned : products[v] + aligned;
-      if (kSpecial) ieee[v] = (k == 0 ? sums[v] : ieee[v]) + product;
+    for (std::size_t i = 0; i < kSums; ++i) {
+      const Floats product = hn::Set(kF32, a.values[i / kVectors * a_stride + k]) *
+                             hn::Load(kF32, b.values + k * kWidth + i % kVectors * kLanes);
+      const Ints aligned = truncate(as_floats(as_ints(product) + shift[i]));
+      products[i] = k == 0 ? aligned : products[i] + aligned;
+      if (kSpecial) ieee[i] = (k == 0 ? sums[i] : ieee[i]) + product;
     }
   }
 
 #pragma GCC unroll 8
-  for (std::size_t v = 0; v < kVectors; ++v) {
-    const Ints c = truncate(as_floats(as_ints(sums[v]) + shift[v]));
-    Ints bits = subtract_halves(as_ints(add_terms<kFits, kHalf>(products[v], c)), shift[v]);
+  for (std::size_t i = 0; i < kSums; ++i) {
+    const Ints c = truncate(as_floats(as_ints(sums[i]) + shift[i]));
+    Ints bits = subtract_halves(as_ints(add_terms<kFits, kHalf>(products[i], c)), shift[i]);
     if (!kHalf && kUnit.result_bits < 24) bits = bits & ints(-(1 << (24 - kUnit.result_bits)));
     Floats d = as_floats(bits);
     if (kHalf) d = round_to_half(d * power(kPrescale)) * power(-kPrescale);
-    const Floats other = kSpecial ? ieee[v] : sums[v];
-    sums[v] = kSpecial || kHalf ? hn::IfThenElse(is_special(other), other, d) : d;
+    const Floats other = kSpecial ? ieee[i] : sums[i];
+    sums[i] = kSpecial || kHalf ? hn::IfThenElse(is_special(other), other, d) : d;
   }
+}
+
+template <Shape kUnit, Format kC, Format kD, bool kSpecial, std::size_t kRows>
+HWY_INLINE void add_rows(const Panel& panel, std::size_t first, Bytes floor) {
+  constexpr int kPrescale = prescale(kUnit.fraction_bits);
+  const auto home = [&](std::size_t i) {
+    return panel.sums + (first + i / kVectors) * panel.sums_stride + i % kVectors * kLanes;
+  };
+  Floats sums[kRows * kVectors];
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kRows * kVectors; ++i)
+    sums[i] = hn::Load(kF32, home(i)) * power(-kPrescale);
+  for (std::size_t k = 0; k < panel.depth; k += kUnit.products) {
+    const std::size_t at = first * panel.a_stride + k;
+    add_block<kUnit, kC, kD, kSpecial>(
+        {panel.a.values + at, panel.a.exponents + at}, panel.a_stride,
+        {panel.b.values + k * kWidth, panel.b.exponents + k * kLanes}, floor, sums);
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kRows * kVectors; ++i)
+    hn::Store(sums[i] * power(kPrescale), kF32, home(i));
 }
 
 template <Shape kUnit, Format kC, Format kD, bool kSpecial>
-HWY_NOINLINE void add_panel(const Panel& panel) {
-  constexpr int kPrescale = prescale(kUnit.fraction_bits);
-  const auto [a, b, all_sums, rows, depth, a_stride, sums_stride, lowest] = panel;
-  const Shorts floor = hn::Set(kI16, exponent_field(std::max(lowest, kLowestTerm) - kPrescale));
-  for (std::size_t row = 0; row < rows; ++row) {
-    float* const home = all_sums + row * sums_stride;
-    Floats sums[kVectors];
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < kVectors; ++v)
-      sums[v] = hn::Load(kF32, home + v * kLanes) * power(-kPrescale);
-    for (std::size_t k = 0; k < depth; k += kUnit.products) {
-      const std::size_t at = row * a_stride + k;
-      add_block<kUnit, kC, kD, kSpecial>({a.values + at, a.exponents + at},
-                                         {b.values + k * kWidth, b.exponents + k * kWidth / 2},
-                                         floor, sums);
-    }
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < kVectors; ++v)
-      hn::Store(sums[v] * power(kPrescale), kF32, home + v * kLanes);
+HWY_NOINLINE void add_panel(Panel panel) {
+  const int lowest = std::max(panel.floor, kLowestTerm) - prescale(kUnit.fraction_bits);
+  const Bytes floor = hn::Set(kU8, power_bits(lowest) >> 23);
+  std::size_t row = 0;
+  // A short block waits for the one before it. With registers enough, a second row fills the gaps.
+  if constexpr (HWY_TARGET == HWY_AVX3 && kUnit.products == 4 && !kSpecial) {
+    for (; row + 1 < panel.rows; row += 2) add_rows<kUnit, kC, kD, kSpecial, 2>(panel, row, floor);
   }
+  for (; row < panel.rows; ++row) add_rows<kUnit, kC, kD, kSpecial, 1>(panel, row, floor);
 }
 
 struct Kernels {
-  void (*finite)(const Panel&) = nullptr;
-  void (*special)(const Panel&) = nullptr;
+  void (*finite)(Panel) = nullptr;
+  void (*special)(Panel) = nullptr;
 };
 
 /// Those for a chain in `chain`, on the row of kUnits with that index.

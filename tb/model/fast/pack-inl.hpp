@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 
 #include "model/fast/wide-inl.hpp"
 
@@ -96,11 +97,20 @@ inline bool in_window(Range a, Range b) {
          a.highest + b.highest <= kHighestProduct;
 }
 
-/// The exponents of two vectors of values, in one.
+/// The upper halves of two vectors of FP32, in one.
+HWY_INLINE Shorts upper_halves(Floats even, Floats odd) {
+  return hn::OddEven(as_shorts(even), as_shorts(hn::ShiftRight<16>(as_ints(odd))));
+}
+
+/// The exponent fields of four vectors, as dot_block() counts them, in the order that alignment()
+/// reads.
 template <Input kInput>
-HWY_INLINE Shorts exponent_pair(Floats even, Floats odd) {
-  const Shorts upper = hn::OddEven(as_shorts(even), as_shorts(hn::ShiftRight<16>(as_ints(odd))));
-  return exponents_of(upper, info(kInput).min_exponent(), kExponentOfZero);
+HWY_INLINE Bytes exponent_bytes(const Floats (&values)[kVectors]) {
+  const Shorts high = hn::ShiftLeft<1>(upper_halves(values[0], values[1])) & hn::Set(kI16, -0x100);
+  const Shorts low = hn::ShiftRight<7>(upper_halves(values[2], values[3])) & hn::Set(kI16, 0xff);
+  const Bytes fields = as_bytes(high | low);
+  const Bytes lowest = hn::Set(kU8, power_bits(info(kInput).min_exponent()) >> 23);
+  return hn::IfThenZeroElse(fields == hn::Zero(kU8), hn::Max(fields, lowest));
 }
 
 // Each of these packs `count` words.
@@ -111,8 +121,9 @@ Range pack_a(const void* words, std::size_t count, Packed to, int prescale) {
   for (std::size_t i = 0; i < count; i += kLanes) {
     const Floats values = load_inputs<kInput>(words, i);
     finder.add(values);
-    const Shorts exponents =
-        exponent_pair<kInput>(values, values) - hn::Set(kI16, exponent_field(prescale));
+    const Bytes fields = exponent_bytes<kInput>({values, values, values, values});
+    const Bytes exponents = (hn::Set(kU8, power_bits(prescale) >> 23) - fields) |
+                            hn::VecFromMask(kU8, fields == hn::Zero(kU8));
     hn::Store(values * power(-prescale), kF32, to.values + i);
     hn::Store(as_ints(exponents), kI32, to.exponents + i);
   }
@@ -122,14 +133,15 @@ Range pack_a(const void* words, std::size_t count, Packed to, int prescale) {
 template <Input kInput>
 Range pack_b(const void* words, std::size_t count, Packed to) {
   RangeFinder finder;
-  for (std::size_t i = 0; i < count; i += 2 * kLanes) {
-    const Floats even = load_inputs<kInput>(words, i);
-    const Floats odd = load_inputs<kInput>(words, i + kLanes);
-    finder.add(even);
-    finder.add(odd);
-    hn::Store(even, kF32, to.values + i);
-    hn::Store(odd, kF32, to.values + i + kLanes);
-    hn::Store(as_ints(exponent_pair<kInput>(even, odd)), kI32, to.exponents + i / 2);
+  for (std::size_t i = 0; i < count; i += kWidth) {
+    Floats values[kVectors];
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      values[v] = load_inputs<kInput>(words, i + v * kLanes);
+      finder.add(values[v]);
+      hn::Store(values[v], kF32, to.values + i + v * kLanes);
+    }
+    hn::Store(as_ints(exponent_bytes<kInput>(values)), kI32, to.exponents + i / kVectors);
   }
   return finder.range<kInput>();
 }

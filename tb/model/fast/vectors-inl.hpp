@@ -21,12 +21,14 @@ constexpr hn::ScalableTag<std::int32_t> kI32;
 constexpr hn::ScalableTag<std::uint32_t> kU32;
 constexpr hn::ScalableTag<std::int16_t> kI16;
 constexpr hn::ScalableTag<std::uint16_t> kU16;
+constexpr hn::ScalableTag<std::uint8_t> kU8;
 constexpr hn::Rebind<std::uint16_t, decltype(kF32)> kHalves;  // as many lanes as kF32
 constexpr std::size_t kLanes = hn::MaxLanes(kF32);
 
 using Floats = hn::Vec<decltype(kF32)>;
 using Ints = hn::Vec<decltype(kI32)>;
 using Shorts = hn::Vec<decltype(kI16)>;
+using Bytes = hn::Vec<decltype(kU8)>;
 using Halves = hn::Vec<decltype(kHalves)>;
 
 /// The bits of the FP32 number 2^exponent.
@@ -49,6 +51,10 @@ HWY_INLINE Floats as_floats(V value) {
 template <class V>
 HWY_INLINE Shorts as_shorts(V value) {
   return hn::BitCast(kI16, value);
+}
+template <class V>
+HWY_INLINE Bytes as_bytes(V value) {
+  return hn::BitCast(kU8, value);
 }
 
 HWY_INLINE Ints magnitude(Floats value) { return as_ints(value) & ints(kMagnitude); }
