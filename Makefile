@@ -108,7 +108,7 @@ cli: configure
 	@$(call build,tessera)
 
 configure-tests:
-	@scripts/setup.sh model rtl cli test python waves
+	@scripts/setup.sh model rtl cli test python waves verilog yosys
 	@$(call configure,-DTESSERA_TESTS=ON)
 
 tests: configure-tests

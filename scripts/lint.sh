@@ -7,7 +7,7 @@ jobs=${JOBS:-1}
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 mapfile -t rtl < <(files '*.sv')
-mapfile -t cpp < <(files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' ':!tests/fuzz/seeds')
+mapfile -t cpp < <(files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh' ':!tests/fuzz/seeds')
 mapfile -t python < <(files '*.py' '*.pyi' ':!tests')
 mapfile -t shell < <(files '*.sh' .ci/run)
 
@@ -36,6 +36,9 @@ tc_subcore -DTC_COVERAGE -GCores=1 -GWarps=1 -GRegs=16 -GMemRows=1
 tc_subcore -GWarps=8 -GRegs=256 -GMemRows=4
 tc_sm
 tc_board
+tc_gemm -DTC_COVERAGE
+tc_gemm -GDataWidth=32 -GBlockRows=16 -GBlockColumns=512 -GSliceDepth=8
+tc_gemm -GDataWidth=128 -GBlockRows=512 -GSliceDepth=512
 TOPS
 
 check "Verible" verible-verilog-lint "${rtl[@]}"
