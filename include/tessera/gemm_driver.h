@@ -170,7 +170,7 @@ static inline const char* tc_gemm_describe(tc_gemm_cause cause) {
       "an unknown flag is set",
       "an address or a stride is not a multiple of 16",
       "a stride is shorter than its row or column",
-      "a matrix runs past the end of the address space",
+      "a matrix does not lie wholly in the engine's memory",
       "C is at D's address, with another stride, layout or type",
       "the command was aborted",
       "a read was answered with SLVERR",

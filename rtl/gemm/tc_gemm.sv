@@ -14,7 +14,10 @@ module tc_gemm
     // Powers of two. They set the size of the RAMs, and how often A and B are read.
     parameter int BlockRows = 128,  // 16 to 512
     parameter int BlockColumns = 256,  // 16 to 512
-    parameter int SliceDepth = 32  // 8 to 512
+    parameter int SliceDepth = 32,  // 8 to 512
+    // The first and the last byte that a command may name, for a bus that gives no DECERR.
+    parameter logic [31:0] MemoryFirst = '0,
+    parameter logic [31:0] MemoryLast = '1
 ) (
     input  logic clk_i,
     input  logic rst_ni,
@@ -40,6 +43,7 @@ module tc_gemm
 
     output logic                   m_axi_awvalid_o,
     input  logic                   m_axi_awready_i,
+    output logic                   m_axi_awid_o,
     output logic [           31:0] m_axi_awaddr_o,
     output logic [            7:0] m_axi_awlen_o,
     output logic [            2:0] m_axi_awsize_o,
@@ -51,15 +55,18 @@ module tc_gemm
     output logic                   m_axi_wlast_o,
     input  logic                   m_axi_bvalid_i,
     output logic                   m_axi_bready_o,
+    input  logic                   m_axi_bid_i,
     input  logic [            1:0] m_axi_bresp_i,
     output logic                   m_axi_arvalid_o,
     input  logic                   m_axi_arready_i,
+    output logic                   m_axi_arid_o,
     output logic [           31:0] m_axi_araddr_o,
     output logic [            7:0] m_axi_arlen_o,
     output logic [            2:0] m_axi_arsize_o,
     output logic [            1:0] m_axi_arburst_o,
     input  logic                   m_axi_rvalid_i,
     output logic                   m_axi_rready_o,
+    input  logic                   m_axi_rid_i,
     input  logic [  DataWidth-1:0] m_axi_rdata_i,
     input  logic [            1:0] m_axi_rresp_i,
     input  logic                   m_axi_rlast_i
@@ -80,6 +87,9 @@ module tc_gemm
   end
   if (!is_side(SliceDepth, 8)) begin : gen_bad_depth
     $fatal(1, "tc_gemm: SliceDepth must be a power of two, 8 to 512");
+  end
+  if (|MemoryFirst[3:0] || !(&MemoryLast[3:0]) || MemoryLast <= MemoryFirst) begin : gen_bad_memory
+    $fatal(1, "tc_gemm: MemoryFirst must be the start of 16 bytes, and MemoryLast a later end");
   end
 
   // Commands.
@@ -137,7 +147,10 @@ module tc_gemm
       .irq_o
   );
 
-  tc_gemm_control u_control (
+  tc_gemm_control #(
+      .MemoryFirst(MemoryFirst),
+      .MemoryLast (MemoryLast)
+  ) u_control (
       .clk_i,
       .rst_ni,
       .order_i      (order),
@@ -272,10 +285,13 @@ module tc_gemm
       .wlast_o        (m_axi_wlast_o)
   );
 
-  // Every burst is of whole beats at rising addresses.
+  // Every burst has ID 0, and is of whole beats at rising addresses.
   localparam logic [1:0] Incrementing = 2'b01;
-  assign {m_axi_arsize_o, m_axi_awsize_o} = {2{3'($clog2(DataWidth / 8))}};
+  assign {m_axi_arsize_o, m_axi_awsize_o}   = {2{3'($clog2(DataWidth / 8))}};
   assign {m_axi_arburst_o, m_axi_awburst_o} = {2{Incrementing}};
+  logic unused_ids;
+  assign unused_ids = m_axi_rid_i ^ m_axi_bid_i;
+  assign {m_axi_arid_o, m_axi_awid_o} = '0;
   assign m_axi_bready_o = 1'b1;
 
 endmodule

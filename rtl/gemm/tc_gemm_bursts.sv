@@ -1,5 +1,5 @@
 // Turns a window of a matrix into bursts, line by line. A burst ends with its line, or at a multiple
-// of BurstChunks, and covers whole chunks. A window starts on a chunk.
+// of 256 bytes, and covers whole chunks. A window starts on a chunk.
 //
 // The first burst comes up to 20 cycles after the transfer is taken, and then one every other cycle.
 // A burst is offered until it is taken, or until run_i falls.
@@ -29,8 +29,10 @@ module tc_gemm_bursts
   span_t lines_q, along_q;  // the window's lines, and its stretch of each
   place_t place_q;
   chunks_t line_address_q, address_q, next_line_address;
-  logic [7:0] line_chunks_q, chunks_left_q;
-  logic [4:0] room, chunks_q;
+  // Each is the number of a last chunk, counted from 0: of the line, of what is left of it, of the
+  // room before the next multiple, and of the burst.
+  logic [6:0] line_last_q, left_last_q;
+  logic [3:0] room_last, burst_last_q;
   logic [7:0] full_elements;  // in this burst, unless the line ends sooner
   logic ends_line_q, last_line_q, located, unused_layout;
   logic [16:0] unused_overflow;  // tc_gemm_check has ruled it out
@@ -42,14 +44,14 @@ module tc_gemm_bursts
       .address_i(matrix_q.address),
       .stride_i (matrix_q.stride),
       .line_i   (lines_q.first),
-      .offset_i (17'(along_q.first) >> (matrix_q.fp32 ? 2 : 3)),
+      .offset_i (chunk_of(along_q.first, matrix_q.fp32)),
       .done_o   (located),
       .place_o  ({unused_overflow, first_address})
   );
 
   assign unused_layout = matrix_q.by_column;
-  assign room = 5'(BurstChunks) - 5'(address_q[$clog2(BurstChunks)-1:0]);
-  assign full_elements = 8'(chunks_q) << (matrix_q.fp32 ? 2 : 3);
+  assign room_last = ~address_q[3:0];
+  assign full_elements = (8'(burst_last_q) + 1'b1) << (matrix_q.fp32 ? 2 : 3);
   assign next_line_address = line_address_q + matrix_q.stride;
 
   always_ff @(posedge clk_i) begin
@@ -62,29 +64,29 @@ module tc_gemm_bursts
         if (transfer_i.valid) state_q <= Start;
       end
       Start: begin
-        line_chunks_q <= 8'(chunks_for(extent_t'(along_q.length), matrix_q.fp32));
+        line_last_q <= 7'(chunk_of(extent_t'(along_q.length) - 1'b1, matrix_q.fp32));
         state_q <= Locate;
       end
       Locate: begin
         {line_address_q, address_q} <= {2{first_address}};
-        chunks_left_q <= line_chunks_q;
+        left_last_q <= line_last_q;
         if (located) state_q <= Measure;
       end
       Measure: begin
-        ends_line_q <= chunks_left_q <= 8'(room);
-        chunks_q <= chunks_left_q <= 8'(room) ? 5'(chunks_left_q) : room;
+        ends_line_q <= left_last_q <= 7'(room_last);
+        burst_last_q <= left_last_q <= 7'(room_last) ? 4'(left_last_q) : room_last;
         last_line_q <= length_t'(place_q.line) + 1'b1 == lines_q.length;
         state_q <= Offer;
       end
       default: begin
         if (taken_i && ends_line_q) begin
           {line_address_q, address_q} <= {2{next_line_address}};
-          chunks_left_q <= line_chunks_q;
+          left_last_q <= line_last_q;
           place_q.line <= place_q.line + 1'b1;
           place_q.position <= '0;
         end else if (taken_i) begin
-          address_q <= address_q + chunks_t'(chunks_q);
-          chunks_left_q <= chunks_left_q - 8'(chunks_q);
+          address_q <= {address_q[27:4] + 1'b1, 4'd0};
+          left_last_q <= left_last_q - 7'(burst_last_q) - 1'b1;
           place_q.position <= place_q.position + index_t'(full_elements);
         end
         if (taken_i) state_q <= burst_o.place.last ? Idle : Measure;
@@ -98,7 +100,7 @@ module tc_gemm_bursts
   always_comb begin
     burst_o.valid = state_q == Offer && run_i;
     burst_o.address = address_q;
-    burst_o.chunks = chunks_q;
+    burst_o.last_chunk = burst_last_q;
     burst_o.elements = ends_line_q ? 8'(along_q.length) - 8'(place_q.position) : full_elements;
     burst_o.place = place_q;
     burst_o.place.last = ends_line_q && last_line_q;

@@ -1,16 +1,22 @@
 // Looks at a command's matrices, one after another, before any byte moves. A line must fit its
-// stride, a matrix must end within 4 GiB, and a C at D's address must be laid out as D is.
+// stride, a matrix must lie in memory, and a C at D's address must be laid out as D is.
 //
 // It starts when enable_i rises, and done_o pulses with the verdict 20 to 90 cycles later.
 module tc_gemm_check
   import tc_gemm_pkg::*;
-(
+#(
+    parameter logic [31:0] MemoryFirst = '0,
+    parameter logic [31:0] MemoryLast  = '1
+) (
     input  logic     clk_i,
     input  logic     enable_i,
     input  command_t command_i,
     output logic     done_o,
     output cause_e   cause_o
 );
+
+  // An address below the memory wraps to one far above it, so one comparison finds both.
+  localparam logic [44:0] MemoryChunks = 45'(MemoryLast[31:4]) - 45'(MemoryFirst[31:4]) + 1;
 
   typedef enum logic [2:0] {
     Select,
@@ -23,9 +29,8 @@ module tc_gemm_check
   state_e  state_q;
   matrix_e name_q;
   matrix_t matrix, matrix_q;
-  extent_t rows, columns, lines_q, length_q;
-  logic [16:0] line_chunks_q;
-  logic [44:0] end_chunk;
+  extent_t rows, columns, lines_q, length_q, last_chunk_q;
+  logic [44:0] end_chunk;  // the matrix's last, counted from the memory's first
   logic located, unused_layout;
   cause_e cause;
 
@@ -41,10 +46,10 @@ module tc_gemm_check
   tc_gemm_locate u_locate (
       .clk_i,
       .start_i  (state_q == Start),
-      .address_i(matrix_q.address),
+      .address_i(matrix_q.address - MemoryFirst[31:4]),
       .stride_i (matrix_q.stride),
       .line_i   (lines_q - 1'b1),
-      .offset_i (line_chunks_q),
+      .offset_i (last_chunk_q),
       .done_o   (located),
       .place_o  (end_chunk)
   );
@@ -55,7 +60,7 @@ module tc_gemm_check
     matrix_q <= matrix;
     lines_q <= matrix.by_column ? columns : rows;
     length_q <= matrix.by_column ? rows : columns;
-    line_chunks_q <= chunks_for(length_q, matrix_q.fp32);
+    last_chunk_q <= chunk_of(length_q - 1'b1, matrix_q.fp32);
   end
 
   always_comb begin
@@ -63,8 +68,8 @@ module tc_gemm_check
     if (name_q == MatrixC && command_i.c.address == command_i.d.address) begin
       if (command_i.c != command_i.d) cause = BadOverlap;
     end
-    if (end_chunk > 45'(1) << $bits(chunks_t)) cause = BadRange;
-    if (matrix_q.stride < chunks_t'(line_chunks_q)) cause = BadStride;
+    if (end_chunk >= MemoryChunks) cause = BadRange;
+    if (matrix_q.stride <= chunks_t'(last_chunk_q)) cause = BadStride;
   end
 
   always_ff @(posedge clk_i) begin

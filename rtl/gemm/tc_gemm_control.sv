@@ -8,7 +8,10 @@
 
 module tc_gemm_control
   import tc_gemm_pkg::*;
-(
+#(
+    parameter logic [31:0] MemoryFirst = '0,
+    parameter logic [31:0] MemoryLast  = '1
+) (
     input logic clk_i,
     input logic rst_ni,
 
@@ -38,7 +41,10 @@ module tc_gemm_control
   logic waiting_q, take, checked, busy;
   logic [31:0] started_q, finished_q, failed_q;
 
-  tc_gemm_check u_check (
+  tc_gemm_check #(
+      .MemoryFirst(MemoryFirst),
+      .MemoryLast (MemoryLast)
+  ) u_check (
       .clk_i,
       .enable_i (state_q == Check),
       .command_i(command_o),

@@ -10,7 +10,7 @@ module tc_gemm_locate
     input  chunks_t        address_i,
     input  chunks_t        stride_i,
     input  extent_t        line_i,
-    input  logic    [16:0] offset_i,
+    input  extent_t        offset_i,
     output logic           done_o,
     output logic    [44:0] place_o
 );

@@ -15,9 +15,6 @@ package tc_gemm_pkg;
   typedef logic [9:0] length_t;
   typedef logic [6:0] tile_t;  // a place in tiles
 
-  // A burst stays within an aligned 16 chunks, so it cannot cross AXI's boundaries of 4 KiB.
-  localparam int BurstChunks = 16;
-
   // Why a command failed. The values are part of the register map.
   typedef enum logic [3:0] {
     NoFailure = 0,
@@ -125,12 +122,12 @@ package tc_gemm_pkg;
     logic    last;      // they end the transfer
   } place_t;
 
-  // A part of one line.
+  // A part of one line. It stays within an aligned 256 bytes, so it crosses no boundary of 4 KiB.
   typedef struct packed {
     logic       valid;
     chunks_t    address;
-    logic [4:0] chunks;
-    logic [7:0] elements;  // the rest of the last chunk lies beside the matrix
+    logic [3:0] last_chunk;  // counted from 0
+    logic [7:0] elements;    // the rest of the last chunk lies beside the matrix
     place_t     place;
   } burst_t;
 
@@ -193,9 +190,14 @@ package tc_gemm_pkg;
   // Cycles from a pick to its sum.
   localparam int PickLatency = 5;
 
-  // The chunks that hold the first `elements` of a line.
-  function automatic logic [16:0] chunks_for(extent_t elements, logic fp32);
-    return fp32 ? (17'(elements) + 17'd3) >> 2 : (17'(elements) + 17'd7) >> 3;
+  // The chunk of its line that holds an element.
+  function automatic extent_t chunk_of(extent_t element, logic fp32);
+    return fp32 ? element >> 2 : element >> 3;
+  endfunction
+
+  // AXI's length of a burst: its beats, less one.
+  function automatic logic [7:0] axi_length(logic [3:0] last_chunk, int data_width);
+    return {last_chunk, 4'hf} >> $clog2(data_width / 8);
   endfunction
 
   function automatic pick_t pick_at(logic bank, index_t line, index_t position, logic by_column);

@@ -49,7 +49,7 @@ module tc_gemm_reader
     arvalid_o <= rst_ni && (taken_o || arvalid_o && !arready_i);
     if (!arvalid_o) begin
       araddr_o <= {burst_i.address, 4'd0};
-      arlen_o  <= 8'(burst_i.chunks) * 8'(128 / DataWidth) - 1'b1;
+      arlen_o  <= axi_length(burst_i.last_chunk, DataWidth);
     end
   end
 

@@ -41,26 +41,27 @@ module tc_gemm_writer
 
   logic [3:0] unanswered_q;  // bursts
   logic [$clog2(QueueDepth):0] promised_q;  // elements that are picked and not yet out of the queue
-  logic [7:0] places_left_q, elements_left_q;  // in this burst, with and without the filling
+  logic [6:0] places_left_q;  // in this burst after this one, the filling included
+  logic [7:0] elements_left_q;
   place_t place_q;
   logic picking_q, pick, ends_burst, pop, empty, unused;
 
   assign taken_o = burst_i.valid && !awvalid_o && !picking_q && unanswered_q != '1;
   assign pick = picking_q && promised_q != $bits(promised_q)'(QueueDepth);
-  assign ends_burst = places_left_q == 8'd1;
+  assign ends_burst = places_left_q == '0;
   assign pop = element_valid_o && element_ready_i;
 
   always_ff @(posedge clk_i) begin
     awvalid_o <= taken_o || awvalid_o && !awready_i;
     if (!awvalid_o) begin
       awaddr_o <= {burst_i.address, 4'd0};
-      awlen_o  <= 8'(burst_i.chunks) * 8'(128 / DataWidth) - 1'b1;
+      awlen_o  <= axi_length(burst_i.last_chunk, DataWidth);
     end
 
     if (!picking_q) begin
       picking_q <= taken_o;
       place_q <= burst_i.place;
-      places_left_q <= 8'(burst_i.chunks) << (command_i.d.fp32 ? 2 : 3);
+      places_left_q <= {burst_i.last_chunk, 3'b111} >> command_i.d.fp32;
       elements_left_q <= burst_i.elements;
     end else if (pick) begin
       picking_q <= !ends_burst;

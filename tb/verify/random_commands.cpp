@@ -70,8 +70,8 @@ std::optional<std::string> check(GemmRig& rig, Stimulus& random, RandomCommand& 
 
 }  // namespace
 
-RandomCommand::RandomCommand(Stimulus& random, unsigned longest) {
-  const auto side = [&] { return 1 + random.below(random.one_in(3) ? 9 : longest); };
+RandomCommand::RandomCommand(Stimulus& random, const CommandLimits& limits) {
+  const auto side = [&] { return 1 + random.below(random.one_in(3) ? 9 : limits.longest); };
   const auto format = [&] { return random.one_in(2) ? Format::fp16 : Format::fp32; };
   const std::uint32_t m = side();
   const std::uint32_t n = side();
@@ -88,8 +88,8 @@ RandomCommand::RandomCommand(Stimulus& random, unsigned longest) {
   const auto addend = has_c ? std::optional<ConstView>(c.view(before)) : std::nullopt;
   fast_gemm(Arch::volta, {a.view(before), b.view(before), addend, d.view(expected)}, {1});
 
-  const auto highest = static_cast<std::uint32_t>(-memory.size());
-  base = random.one_in(8) ? highest : random.below(highest) / kChunk * kChunk;
+  const auto room = static_cast<std::uint32_t>(limits.last - limits.first + 1 - memory.size());
+  base = limits.first + (random.one_in(8) ? room : random.below(room) / kChunk * kChunk);
   command = {m,
              n,
              k,
@@ -114,10 +114,10 @@ std::optional<std::string> RandomCommand::difference(bool whole) const {
 }
 
 std::optional<std::string> check_random_commands(GemmRig& rig, std::uint64_t seed, unsigned count,
-                                                 unsigned longest) {
+                                                 const CommandLimits& limits) {
   Stimulus random(seed);
   for (unsigned i = 0; i < count; ++i) {
-    RandomCommand test(random, longest);
+    RandomCommand test(random, limits);
     if (const auto wrong = check(rig, random, test)) {
       const tc_gemm_command& command = test.command;
       return fmt::format("command {} ({}x{}x{}, flags {:#x}): {}", i, command.m, command.n,

@@ -10,10 +10,16 @@
 
 namespace tessera {
 
+/// What a random command may use.
+struct CommandLimits {
+  unsigned longest = 70;    ///< side
+  std::uint32_t first = 0;  ///< address
+  std::uint32_t last = 0xffffffff;
+};
+
 /// Any sizes, layouts, types and strides, with C absent, apart or in place. NaNs lie all around.
 struct RandomCommand {
-  /// No side is longer than `longest`.
-  RandomCommand(Stimulus& random, unsigned longest);
+  RandomCommand(Stimulus& random, const CommandLimits& limits);
 
   /// Absent if memory is as the model has it after the command. If the command was cut short,
   /// elements of D may also be as they were.
@@ -28,6 +34,6 @@ struct RandomCommand {
 /// Runs `count` commands. Some are first started and then aborted, reset or given a bus error.
 /// Returns the first thing that was wrong.
 std::optional<std::string> check_random_commands(GemmRig& rig, std::uint64_t seed, unsigned count,
-                                                 unsigned longest);
+                                                 const CommandLimits& limits = {});
 
 }  // namespace tessera

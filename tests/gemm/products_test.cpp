@@ -41,17 +41,19 @@ TEST_CASE("random commands, with aborts, resets and bus errors, on small blocks"
   const auto memory = GENERATE(MemoryOptions{1, 128, 0}, MemoryOptions{5, 16, 40},
                                MemoryOptions{150, 128, 0}, MemoryOptions{20, 1.5, 10});
   const auto rig = make(with_memory(memory.latency, memory));
-  CHECK(check_random_commands(*rig, memory.latency, 24, 70).value_or("") == "");
+  const auto limits =
+      make == narrow_rig ? CommandLimits{70, kNarrowFirst, kNarrowLast} : CommandLimits{};
+  CHECK(check_random_commands(*rig, memory.latency, 40, limits).value_or("") == "");
 }
 
 TEST_CASE("random commands on the ULX3S's sizes") {
   const auto rig = simulate_gemm_rig(with_memory(3, {20, 8, 20}));
-  CHECK(check_random_commands(*rig, 3, 10, 280).value_or("") == "");
+  CHECK(check_random_commands(*rig, 3, 10, {280}).value_or("") == "");
 }
 
 TEST_CASE("the checker of random commands sees one wrong bit, in D or beside it") {
   Stimulus random(1);
-  RandomCommand test(random, 20);
+  RandomCommand test(random, {20});
   CHECK(test.difference().has_value());
   CHECK_FALSE(test.difference(false).has_value());
   const std::size_t place = GENERATE_REF(test.d.offset, test.memory.size() - 1);
