@@ -20,7 +20,9 @@ fail() {
 # run_yosys LOG COMMANDS: shows only warnings and errors.
 run_yosys() {
   scripts/setup.sh yosys || exit 2
-  yosys -q -l "$1" -p "$2" || fail "Yosys failed; see $1"
+  yosys -q -l "$1" -p "$2" && return
+  grep ": error: " "$1" >&2 || true  # read_slang tells only the log
+  fail "Yosys failed; see $1"
 }
 
 # read_rtl TOP [READ_SLANG-ARGUMENT...]: the Yosys commands that load TOP, and stop on a latch.

@@ -1,0 +1,1 @@
+tessera_pytest("verilog: the converted files, on Icarus" test_verilog.py)
