@@ -19,4 +19,7 @@ void run_bench(const std::function<void(const Figure&)>& report);
 /// The SM's utilisation against memory bandwidth, measured on the RTL, as an SVG picture.
 std::string roofline_svg();
 
+/// The same for four products on the GEMM engine, each under its roofline.
+std::string engine_roofline_svg();
+
 }  // namespace tessera
