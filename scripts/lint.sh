@@ -1,12 +1,18 @@
 #!/usr/bin/env bash
-# make lint: every linter, on all code. make format: the formatters alone, in place.
+#   lint.sh          every linter, on all code (make lint)
+#   lint.sh format   the formatters alone, in place (make format)
+#   lint.sh soc      clang-tidy on the SoC's C and C++, which need what `make soc-sim` generates
 set -euo pipefail
 
 build=${BUILD:-build}
 jobs=${JOBS:-1}
+PATH=${TESSERA_TOOLS:-$PWD/.tools}/venv/bin:$PATH
+tidy=(clang-tidy --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics)
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 mapfile -t rtl < <(files '*.sv')
+mapfile -t macros < <(files '*.svh') # the formatter breaks their lines badly
+mapfile -t cells < <(files '*.v')
 mapfile -t cpp < <(files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh' ':!tests/fuzz/seeds')
 mapfile -t python < <(files '*.py' '*.pyi' ':!tests')
 mapfile -t shell < <(files '*.sh' .ci/run)
@@ -15,6 +21,16 @@ if [[ ${1:-} == format ]]; then
   verible-verilog-format --inplace "${rtl[@]}"
   clang-format -i "${cpp[@]}"
   ruff format -q .
+  exit
+fi
+
+if [[ ${1:-} == soc ]]; then
+  litex=$(python -c 'import litex.soc; print(litex.soc.__path__[0])')
+  "${tidy[@]}" scripts/soc/firmware/*.c -- --target=riscv32 -ffreestanding -std=gnu99 -Iinclude \
+    -isystem{"$build/soc","$litex/cores/cpu/vexriscv","$litex/software/include"} \
+    -D{SIDE=16,STEP=1,SUM=2,SUM_OF_SUMS=3}u
+  "${tidy[@]}" scripts/soc/*.cpp -- -std=c++17 \
+    -isystem{"$build/soc/verilated","$(verilator --getenv VERILATOR_ROOT)"/include{,/vltstd}}
   exit
 fi
 
@@ -41,7 +57,10 @@ tc_gemm -GDataWidth=32 -GBlockRows=16 -GBlockColumns=512 -GSliceDepth=8
 tc_gemm -GDataWidth=128 -GBlockRows=512 -GSliceDepth=512
 TOPS
 
-check "Verible" verible-verilog-lint "${rtl[@]}"
+check "Verible" verible-verilog-lint "${rtl[@]}" "${macros[@]}"
+# Stand-ins for the ECP5's cells keep the vendor's names and untyped parameters, in Verilog-2005.
+check "Verible, the cells" verible-verilog-lint "${cells[@]}" \
+  --rules=-module-filename,-explicit-parameter-storage-type,-unpacked-dimensions-range-ordering
 check "Verible's format" verible-verilog-format --verify --inplace "${rtl[@]}"
 check "clang-format" clang-format --dry-run --Werror "${cpp[@]}"
 check "ruff" ruff check -q .
@@ -49,8 +68,10 @@ check "ruff's format" ruff format -q --check .
 check "mypy" mypy --no-error-summary "${python[@]}"
 check "shellcheck" shellcheck -x "${shell[@]}"
 
-# Our own translation units, as the build compiles them.
-units=$(files '*.cpp' | grep -oFf - "$build/compile_commands.json" | sort -u)
-check "clang-tidy" xargs -P "$jobs" -n 1 \
-  clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics <<<"$units"
+# For a file that this build does not compile, clang-tidy takes the options of its nearest neighbour.
+check "clang-tidy" xargs -P "$jobs" -n 1 "${tidy[@]}" -p "$build" < <(files '*.cpp' ':!scripts/soc')
+# No C++ of ours includes all the headers that CUDA programs get.
+files ':(glob)tb/cuda/include/*.h' | sed 's|.*/\(.*\)|#include <\1>|' >"$build/cuda_headers.cpp"
+check "clang-tidy, CUDA's headers" "${tidy[@]}" "$build/cuda_headers.cpp" -- -std=c++20 \
+  -I"$PWD/tb/cuda/include" -isystem "$build/include/tessera/cuda"
 exit "$status"

@@ -32,7 +32,8 @@
              gen_product[0].u_align.s4_q.distance)
 `TC_DOT_BINS(c_shift, valid_q[4] && u_align_c.s4_q.significand != '0, u_align_c.s4_q.distance)
 `TC_COVER(c_partly_lost, valid_q[4] && u_align_c.kept != '0 && u_align_c.unused_lost != '0)
-`TC_COVER(below_floor, valid_q[2] && !s2_late.d_fp32 && `TC_DOT_LARGEST < Floor + product_bias(Wide))
+`TC_COVER(below_floor,
+          valid_q[2] && !s2_late.d_fp32 && `TC_DOT_LARGEST < Floor + product_bias(Wide))
 `TC_COVER(all_products_zero, valid_q[2] && `TC_DOT_LARGEST == 0)
 
 // Subnormal operands.

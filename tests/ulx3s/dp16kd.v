@@ -6,7 +6,8 @@ module DP16KD #(
     parameter WRITEMODE_A = "NORMAL", WRITEMODE_B = "NORMAL", CLKAMUX = "CLKA", CLKBMUX = "CLKB",
     parameter CSDECODE_A = "", CSDECODE_B = "", RESETMODE = "", ASYNC_RESET_RELEASE = "", GSR = ""
 ) (
-    input CLKA, CEA, OCEA, WEA, RSTA, CSA2, CSA1, CSA0, CLKB, CEB, OCEB, WEB, RSTB, CSB2, CSB1, CSB0,
+    input CLKA, CEA, OCEA, WEA, RSTA, CSA2, CSA1, CSA0,
+    input CLKB, CEB, OCEB, WEB, RSTB, CSB2, CSB1, CSB0,
     input ADA13, ADA12, ADA11, ADA10, ADA9, ADA8, ADA7, ADA6, ADA5, ADA4, ADA3, ADA2, ADA1, ADA0,
         ADB13, ADB12, ADB11, ADB10, ADB9, ADB8, ADB7, ADB6, ADB5, ADB4, ADB3, ADB2, ADB1, ADB0,
     input DIB17, DIB16, DIB15, DIB14, DIB13, DIB12, DIB11, DIB10, DIB9, DIB8, DIB7, DIB6, DIB5,
@@ -36,7 +37,7 @@ module DP16KD #(
       DOB4, DOB3, DOB2, DOB1, DOB0, DOA17, DOA16, DOA15, DOA14, DOA13, DOA12, DOA11, DOA10, DOA9,
       DOA8, DOA7, DOA6, DOA5, DOA4, DOA3, DOA2, DOA1, DOA0} = q;
 
-  if (Wide) begin
+  if (Wide) begin : gen_wide
     reg [35:0] words[0:511];
     integer i;
 
@@ -46,7 +47,7 @@ module DP16KD #(
 
     wire collides = CEA && WEA && a[3:0] != 0 && a[13:5] == b[13:5];
     always @(posedge CLKB) if (CEB) q <= words[b[13:5]] ^ {36{collides}};
-  end else begin
+  end else begin : gen_narrow
     localparam Low = DATA_WIDTH_A == 9 ? 3 : 2;
     reg [DATA_WIDTH_A-1:0] words[0:(16384>>Low)-1];
 
