@@ -8,7 +8,9 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "tessera/plan.hpp"
 #include "tessera/types.hpp"
 
 namespace tessera {
@@ -17,6 +19,16 @@ namespace tessera {
 TESSERA_API Half round_to_half(double value);
 /// Exact.
 TESSERA_API float to_float(Half value);
+
+/// A's or B's values in any input format, as their bits: 1, 2 or 4 bytes each.
+struct Factors {
+  Input format;
+  std::span<const std::byte> bytes;
+};
+
+/// The bytes of `values` in `format`, each rounded to nearest even. Too large a value becomes
+/// infinite, or NaN in E4M3.
+TESSERA_API std::vector<std::byte> encode(Input format, std::span<const float> values);
 
 struct Options {
   Backend backend = Backend::model;
@@ -93,6 +105,14 @@ class Context {
   TESSERA_API Report mma(const GemmShape& shape, std::span<const Half> a, std::span<const Half> b,
                          std::span<Half> c);
 
+  /// `D = op(A) * op(B) + C` in any input format, summed as `plan` says. `c` is empty, a bias of
+  /// `n` values for every row, or a matrix laid out like D, which may be D itself. With
+  /// `plan.round_to`, the sums are FP32 whatever D's type, and D only stores the rounded result.
+  TESSERA_API Report matmul(const GemmShape& shape, Factors a, Factors b, std::span<const float> c,
+                            std::span<float> d, const Plan& plan = {});
+  TESSERA_API Report matmul(const GemmShape& shape, Factors a, Factors b, std::span<const Half> c,
+                            std::span<Half> d, const Plan& plan = {});
+
   /// Cross-correlation, as in cuDNN and PyTorch. Each output is one chain that starts from its
   /// channel's bias (zero if `bias` is empty) and takes the weights in the order they are stored:
   /// by input channel, then row, then column. Padding takes part as zeros.
@@ -102,6 +122,11 @@ class Context {
   TESSERA_API Report conv2d(const ConvShape& shape, std::span<const Half> input,
                             std::span<const Half> weights, std::span<const Half> bias,
                             std::span<Half> output);
+  /// The same in any input format, summed as `plan` says.
+  TESSERA_API Report conv2d(const ConvShape& shape, Factors input, Factors weights,
+                            std::span<const float> bias, std::span<float> output, const Plan& plan);
+  TESSERA_API Report conv2d(const ConvShape& shape, Factors input, Factors weights,
+                            std::span<const Half> bias, std::span<Half> output, const Plan& plan);
 
  private:
   struct State;

@@ -1,4 +1,5 @@
 tessera_library(api tessera_kernels tessera_board $<TARGET_NAME_IF_EXISTS:tessera_sim>)
+add_subdirectory(match)
 
 # libtessera.so: include/tessera/tessera.hpp, with everything behind it linked in.
 add_library(tessera_shared SHARED $<TARGET_OBJECTS:tessera_api>)

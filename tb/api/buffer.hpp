@@ -34,9 +34,9 @@ auto as_row(std::span<T> values) {
 }
 
 /// The matrix that starts at element `first` of `row`, with `stride` elements from row to row.
-template <class Byte>
-BasicView<Byte> fold(const BasicView<Byte>& row, std::size_t first, std::size_t rows,
-                     std::size_t cols, std::size_t stride) {
+template <class Byte, class Kind>
+BasicView<Byte, Kind> fold(const BasicView<Byte, Kind>& row, std::size_t first, std::size_t rows,
+                           std::size_t cols, std::size_t stride) {
   return {row.address(0, first), row.format, rows, cols, static_cast<std::ptrdiff_t>(stride), 1};
 }
 

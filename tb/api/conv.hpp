@@ -1,6 +1,8 @@
 // Convolution as matrix products: the weights times the input's patches.
 #pragma once
 
+#include <functional>
+
 #include "api/engine.hpp"
 #include "tessera/tessera.hpp"
 
@@ -9,11 +11,16 @@ namespace tessera {
 /// The arrays of Context::conv2d(), each as one row. `bias` may be empty.
 struct Conv {
   ConvShape shape;
-  ConstView input;
-  ConstView weights;
+  ConstInputView input;
+  ConstInputView weights;
   ConstView bias;
   View output;
+  Plan plan = {};
 };
+
+/// Checks the arrays' sizes, and calls `visit` for products that together make the output. The
+/// patches, B, last only for that call. Their k runs through the weights as they are stored.
+void for_each_product(const Conv& conv, const std::function<void(const Gemm&)>& visit);
 
 Report convolve(Engine& engine, const Conv& conv, const Progress& progress);
 

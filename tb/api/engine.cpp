@@ -4,37 +4,20 @@
 
 #include <chrono>
 
+#include "api/fma.hpp"
+#include "api/planned.hpp"
 #include "device/interpreter.hpp"
 #include "kernels/gemm.hpp"
 #include "model/fast/gemm.hpp"
-#include "model/gemm.hpp"
 #include "sim/devices.hpp"
 
 namespace tessera {
-namespace {
-
-GemmReport run_on(Device& device, const Gemm& gemm, const Progress& progress) {
-  const auto* const board = dynamic_cast<const Board*>(&device);
-  const LinkStats before = board ? board->link() : LinkStats{};
-  const Counters counters = device_gemm(device, gemm, progress);
-  const auto cycles = static_cast<double>(counters.cycles);
-  const double peak = cycles * device.geometry().multipliers();
-  GemmReport report;
-  report.counters = counters;
-  report.utilization = peak > 0 ? static_cast<double>(gemm.macs()) / peak : 0;
-  if (board) {
-    const LinkStats after = board->link();
-    report.link = {after.seconds - before.seconds, after.bytes - before.bytes,
-                   after.retries - before.retries};
-    report.core_seconds = board->clock_hz() > 0 ? cycles / board->clock_hz() : 0;
-  }
-  return report;
-}
-
-}  // namespace
 
 std::unique_ptr<Device> open_device(const EngineOptions& options) {
   if (options.backend == Backend::model) return std::make_unique<Interpreter>(options.arch);
+  if (options.backend == Backend::rtl_axi) {
+    throw Error("the rtl-axi backend computes only whole matrix products, not warp programs");
+  }
   if (options.arch != Arch::volta) {
     throw Error(fmt::format("the {} backend is Volta's: for {}, use the model backend",
                             name(options.backend), name(options.arch)));
@@ -53,16 +36,49 @@ Engine::Engine(EngineOptions options) : options_(std::move(options)) {
   if (options_.backend != Backend::model) device_ = open_device(options_);
 }
 
+Counters Engine::chains(const Gemm& gemm, const Progress& progress) {
+  if (device_) return device_gemm(*device_, gemm, progress);
+  fast_gemm(options_.arch, gemm, {options_.threads}, progress);
+  return {};
+}
+
 GemmReport Engine::gemm(const Gemm& gemm, const Progress& progress) {
-  check_shapes(gemm);
-  GemmReport report;
-  const auto start = std::chrono::steady_clock::now();
-  if (device_) {
-    report = run_on(*device_, gemm, progress);
-  } else {
-    fast_gemm(options_.arch, gemm, {options_.threads}, progress);
+  return this->gemm(gemm, Plan{}, progress);
+}
+
+GemmReport Engine::gemm(const Gemm& gemm, const Plan& plan, const Progress& progress,
+                        Extent kernel) {
+  if (plan.unit == Unit::fma && options_.backend != Backend::model) {
+    throw Error(
+        fmt::format("the {} backend is a Tensor Core: for the fma unit, use the model backend",
+                    name(options_.backend)));
   }
+  const auto start = std::chrono::steady_clock::now();
+  const auto* const board = dynamic_cast<const Board*>(device_.get());
+  const LinkStats before = board ? board->link() : LinkStats{};
+  Counters counters;
+  follow_plan(
+      plan, options_.arch, gemm, kernel,
+      [&](const Gemm& part, const Progress& share) {
+        if (plan.unit == Unit::fma) return fma_gemm(part, share);
+        counters += chains(part, share);
+      },
+      progress);
+
+  GemmReport report;
   report.macs = gemm.macs();
+  const auto cycles = static_cast<double>(counters.cycles);
+  if (device_) {
+    const double peak = cycles * device_->geometry().multipliers();
+    report.counters = counters;
+    report.utilization = peak > 0 ? static_cast<double>(report.macs) / peak : 0;
+  }
+  if (board) {
+    const LinkStats after = board->link();
+    report.link = {after.seconds - before.seconds, after.bytes - before.bytes,
+                   after.retries - before.retries};
+    report.core_seconds = board->clock_hz() > 0 ? cycles / board->clock_hz() : 0;
+  }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

@@ -9,6 +9,7 @@
 #include "device/device.hpp"
 #include "device/options.hpp"
 #include "model/matrix.hpp"
+#include "tessera/tessera.hpp"
 
 namespace tessera {
 
@@ -37,8 +38,14 @@ class Engine {
  public:
   explicit Engine(EngineOptions options);
   GemmReport gemm(const Gemm& gemm, const Progress& progress = {});
+  /// With `plan.round_to`, the sums are FP32, and D only stores the rounded result. C may have
+  /// either format. `kernel` is a convolution's, if this is part of one.
+  GemmReport gemm(const Gemm& gemm, const Plan& plan, const Progress& progress,
+                  Extent kernel = {1, 1});
 
  private:
+  Counters chains(const Gemm& gemm, const Progress& progress);
+
   EngineOptions options_;
   std::unique_ptr<Device> device_;  ///< null for the model
 };

@@ -4,35 +4,30 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <cfenv>
 #include <cmath>
 
 #include "api/buffer.hpp"
 #include "api/conv.hpp"
+#include "api/ending.hpp"
 #include "api/engine.hpp"
 
 namespace tessera {
 namespace {
 
-// Round to nearest, with subnormals and no traps, whatever the caller has set.
-class DefaultEnvironment {
- public:
-  DefaultEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
+ConstInputView row_of(const char* label, const Factors& factors) {
+  const std::size_t size = size_of(factors.format);
+  if (factors.bytes.size() % size != 0) {
+    throw Error(fmt::format("{} has {} bytes, but each {} value takes {}", label,
+                            factors.bytes.size(), name(factors.format), size));
   }
-  DefaultEnvironment(const DefaultEnvironment&) = delete;
-  DefaultEnvironment& operator=(const DefaultEnvironment&) = delete;
-  ~DefaultEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
+  return {factors.bytes.data(), factors.format, 1, factors.bytes.size() / size};
+}
 
 // The `rows` x `cols` matrix that `array` holds, perhaps as its transpose.
-template <class Byte>
-BasicView<Byte> operand(const char* label, const BasicView<Byte>& array, std::size_t rows,
-                        std::size_t cols, bool transposed, std::size_t stride) {
+template <class Byte, class Kind>
+BasicView<Byte, Kind> operand(const char* label, const BasicView<Byte, Kind>& array,
+                              std::size_t rows, std::size_t cols, bool transposed,
+                              std::size_t stride) {
   if (transposed) return operand(label, array, cols, rows, false, stride).transposed();
   if (stride == 0) stride = cols;
   if (stride < cols) {
@@ -57,17 +52,23 @@ Gemm product(const GemmShape& shape, std::span<const Half> a, std::span<const Ha
           operand("C", c, shape.m, shape.n, false, shape.ldc)};
 }
 
-float read(const ConstView& matrix, std::size_t i, std::size_t j) {
-  return matrix.format == Format::fp16 ? to_float(matrix.half(i, j))
-                                       : std::bit_cast<float>(matrix.get(i, j).bits);
+Gemm product(const GemmShape& shape, const Factors& a, const Factors& b, const ConstView& c,
+             const View& d) {
+  Gemm gemm{operand("A", row_of("A", a), shape.m, shape.k, shape.transpose_a, shape.lda),
+            operand("B", row_of("B", b), shape.k, shape.n, shape.transpose_b, shape.ldb),
+            std::nullopt, operand("D", d, shape.m, shape.n, false, shape.ldc)};
+  if (c.cols == 0) return gemm;
+  gemm.c = c.cols == shape.n ? fold(c, 0, shape.m, shape.n, 0)
+                             : operand("C", c, shape.m, shape.n, false, shape.ldc);
+  return gemm;
 }
 
 void scale_and_add(float alpha, const ConstView& sums, float beta, const View& c) {
   const DefaultEnvironment environment;
   for (std::size_t i = 0; i < c.rows; ++i) {
     for (std::size_t j = 0; j < c.cols; ++j) {
-      const float sum = read(sums, i, j);
-      const float d = beta == 0 ? alpha * sum : std::fma(alpha, sum, beta * read(c, i, j));
+      const float sum = as_float(sums.get(i, j));
+      const float d = beta == 0 ? alpha * sum : std::fma(alpha, sum, beta * as_float(c.get(i, j)));
       const bool as_it_is = c.format == Format::fp32 && !std::isnan(d);
       c.set(i, j, as_it_is ? std::bit_cast<std::uint32_t>(d) : from_double(d, c.format).bits);
     }
@@ -79,12 +80,20 @@ void scale_and_add(float alpha, const ConstView& sums, float beta, const View& c
 Half round_to_half(double value) { return to_half(value); }
 float to_float(Half value) { return static_cast<float>(to_double(scalar(value))); }
 
+std::vector<std::byte> encode(Input format, std::span<const float> values) {
+  const DefaultEnvironment environment;
+  std::vector<std::byte> bytes(values.size() * size_of(format));
+  const InputView row{bytes.data(), format, 1, values.size()};
+  for (std::size_t i = 0; i < values.size(); ++i) row.set(0, i, to_word(values[i], format));
+  return bytes;
+}
+
 struct Context::State {
   Engine engine;
   Progress progress;
 
-  Report run(const Gemm& gemm) {
-    const GemmReport report = engine.gemm(gemm, progress);
+  Report run(const Gemm& gemm, const Plan& plan = {}) {
+    const GemmReport report = engine.gemm(gemm, plan, progress);
     return {report.macs, report.counters ? report.counters->cycles : 0, report.seconds};
   }
 
@@ -138,6 +147,16 @@ Report Context::mma(const GemmShape& shape, std::span<const Half> a, std::span<c
   return state_->mma(product(shape, a, b, as_row(c)));
 }
 
+Report Context::matmul(const GemmShape& shape, Factors a, Factors b, std::span<const float> c,
+                       std::span<float> d, const Plan& plan) {
+  return state_->run(product(shape, a, b, as_row(c), as_row(d)), plan);
+}
+
+Report Context::matmul(const GemmShape& shape, Factors a, Factors b, std::span<const Half> c,
+                       std::span<Half> d, const Plan& plan) {
+  return state_->run(product(shape, a, b, as_row(c), as_row(d)), plan);
+}
+
 Report Context::conv2d(const ConvShape& shape, std::span<const Half> input,
                        std::span<const Half> weights, std::span<const float> bias,
                        std::span<float> output) {
@@ -149,6 +168,28 @@ Report Context::conv2d(const ConvShape& shape, std::span<const Half> input,
                        std::span<const Half> weights, std::span<const Half> bias,
                        std::span<Half> output) {
   const Conv conv{shape, as_row(input), as_row(weights), as_row(bias), as_row(output)};
+  return convolve(state_->engine, conv, state_->progress);
+}
+
+Report Context::conv2d(const ConvShape& shape, Factors input, Factors weights,
+                       std::span<const float> bias, std::span<float> output, const Plan& plan) {
+  const Conv conv{shape,
+                  row_of("the input", input),
+                  row_of("the weights", weights),
+                  as_row(bias),
+                  as_row(output),
+                  plan};
+  return convolve(state_->engine, conv, state_->progress);
+}
+
+Report Context::conv2d(const ConvShape& shape, Factors input, Factors weights,
+                       std::span<const Half> bias, std::span<Half> output, const Plan& plan) {
+  const Conv conv{shape,
+                  row_of("the input", input),
+                  row_of("the weights", weights),
+                  as_row(bias),
+                  as_row(output),
+                  plan};
   return convolve(state_->engine, conv, state_->progress);
 }
 

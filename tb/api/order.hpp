@@ -1,0 +1,46 @@
+// The first half of a plan: the order in which the Tensor Core meets the terms of a sum.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "model/matrix.hpp"
+#include "tessera/tessera.hpp"
+
+namespace tessera {
+
+struct Order {
+  static constexpr std::uint32_t kZero = ~0U;
+
+  std::vector<std::uint32_t> terms;  ///< each a k, or kZero for padding
+  std::vector<std::size_t> ends;     ///< in `terms`, of each part; there is at least one
+};
+
+/// For a sum of `depth` terms, on a unit whose blocks have `block` products. In a convolution, k is
+/// `(channel * kernel.height + row) * kernel.width + column`; a matrix product's kernel is 1x1.
+Order make_order(const Plan& plan, std::size_t depth, Extent kernel, std::size_t block);
+
+/// The FP32 word that stands for `word` once it is rounded to TF32.
+constexpr Word round_tf32(Word word, Tf32 how) {
+  constexpr FormatInfo kTf32 = info(Input::tf32);
+  if (how == Tf32::truncate || (word & kTf32.infinity()) == kTf32.infinity()) return word;
+  const bool tie_stays = how == Tf32::nearest_even && (word & kTf32.last_bit()) == 0;
+  return (word + kTf32.last_bit() / 2 - (tie_stays ? 1 : 0)) & ~(kTf32.last_bit() - 1);
+}
+
+/// A matrix whose columns are those of `source` that `order` names. It is a copy only if need be.
+class Ordered {
+ public:
+  Ordered(const ConstInputView& source, const Order& order, Tf32 tf32);
+  Ordered(const Ordered&) = delete;
+  Ordered& operator=(const Ordered&) = delete;
+
+  const ConstInputView& view() const { return view_; }
+
+ private:
+  InputMatrix copy_{Input::fp16, 0, 0};
+  ConstInputView view_;
+};
+
+}  // namespace tessera
