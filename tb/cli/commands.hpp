@@ -6,6 +6,7 @@
 #include <string>
 
 #include "api/engine.hpp"
+#include "api/match/match.hpp"
 #include "cli/operands.hpp"
 #include "verify/plan.hpp"
 #include "verify/soak.hpp"
@@ -17,8 +18,17 @@ enum ExitStatus : std::uint8_t { kDone = 0, kResultsDiffer = 1, kBadInput = 2 };
 struct GemmCommand {
   OperandFiles files;
   std::string output;  ///< empty for standard output
+  Inputs inputs;
   Format accumulate = Format::fp32;
+  Plan plan;
   EngineOptions engine;
+  bool json = false;
+};
+
+struct MatchCommand {
+  OperandFiles files;
+  Inputs inputs;
+  MatchOptions options;
   bool json = false;
 };
 
@@ -34,6 +44,7 @@ struct ExplainCommand {
   OperandFiles files;  ///< with typed numbers, its `c` is a number too
   std::optional<std::size_t> row;
   std::optional<std::size_t> col;
+  Inputs inputs;
   Format accumulate = Format::fp32;
   Arch arch = Arch::volta;
   bool all = false;
@@ -58,6 +69,7 @@ struct BoardSimCommand {
 };
 
 ExitStatus run(const GemmCommand& command);
+ExitStatus run(const MatchCommand& command);
 ExitStatus run(const VerifyCommand& command);
 ExitStatus run(const ExplainCommand& command);
 ExitStatus run(const BenchCommand& command);

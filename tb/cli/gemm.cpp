@@ -1,7 +1,9 @@
 // tessera gemm
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "api/plan.hpp"
 #include "cli/backend_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -9,6 +11,7 @@
 #include "io/matrix_file.hpp"
 #include "io/output_file.hpp"
 #include "io/table.hpp"
+#include "model/units.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -25,43 +28,70 @@ void report_counters(const Counters& counters, double utilization) {
                      subcores > 1 ? fmt::format(" (summed over {} sub-cores)", subcores) : ""));
 }
 
-void report_run(const EngineOptions& options, const Gemm& gemm, const GemmReport& run) {
-  report(fmt::format("{}x{}x{} on {} ({}, {} accumulate): {} MACs in {:.3g} s", gemm.d.rows,
-                     gemm.d.cols, gemm.a.cols, name(options.backend), name(options.arch),
-                     name(gemm.d.format), with_commas(run.macs), run.seconds));
+void report_run(const GemmCommand& command, const Gemm& gemm, const GemmReport& run) {
+  const std::string inputs = command.inputs == Inputs{} ? "" : name(command.inputs) + " inputs, ";
+  const std::string plan = command.plan == Plan{} ? "" : ", " + flags(command.plan);
+  report(fmt::format("{}x{}x{} on {} ({}, {}{} accumulate{}): {} MACs in {:.3g} s", gemm.d.rows,
+                     gemm.d.cols, gemm.a.cols, name(command.engine.backend),
+                     name(command.engine.arch), inputs, name(command.accumulate), plan,
+                     with_commas(run.macs), run.seconds));
   if (run.counters) report_counters(*run.counters, run.utilization);
   if (run.link) report(fmt::format("core: {:.3g} s; {}", run.core_seconds, describe(*run.link)));
 }
 
-GemmReport multiply(const EngineOptions& options, const Gemm& gemm) {
+GemmReport multiply(const GemmCommand& command, const Gemm& gemm) {
+  Plan plan = command.plan;
+  if (command.accumulate == Format::fp16) plan.round_to.reset();  // it is FP16 already
   ProgressLine progress("gemm");
-  return Engine(options).gemm(gemm, progress.callback());
+  return Engine(command.engine).gemm(gemm, plan, progress.callback());
+}
+
+Format stored_as(const GemmCommand& command) {
+  return command.plan.round_to == Input::fp16 ? Format::fp16 : command.accumulate;
+}
+
+void check(const GemmCommand& command) {
+  const EngineOptions& options = command.engine;
+  if (options.backend != Backend::model && options.arch != Arch::volta) {
+    throw Error(fmt::format("the sub-core is Volta's: for --arch {}, add --backend model",
+                            name(options.arch)));
+  }
+  if (options.arch == Arch::volta && command.inputs != Inputs{}) {
+    std::vector<std::string_view> able;
+    for (const Arch arch : kAllArchs) {
+      if (has_unit(arch, command.inputs)) able.push_back(name(arch));
+    }
+    throw Error(fmt::format("volta has no {} inputs: add {}--arch {}", name(command.inputs),
+                            options.backend == Backend::model ? "" : "--backend model and ",
+                            fmt::join(able, "|")));
+  }
+  check_formats(options.arch, command.inputs, command.accumulate, command.accumulate);
+  if (command.accumulate == Format::fp16 && command.plan.round_to == Input::bf16) {
+    throw Error("--round-to bf16 needs --accumulate fp32");
+  }
+  check_plan(command.plan, command.inputs, stored_as(command));
+  check_options(options);
+  if (!command.output.empty()) check_writable(command.output);
 }
 
 }  // namespace
 
 ExitStatus run(const GemmCommand& command) {
+  check(command);
   const EngineOptions& options = command.engine;
-  if (options.arch != Arch::volta && options.backend != Backend::model) {
-    throw Error(fmt::format("the sub-core is Volta's: for --arch {}, add --backend model",
-                            name(options.arch)));
-  }
-  check_options(options);
-  if (!command.output.empty()) check_writable(command.output);
-
-  Operands operands = read_operands(command.files, command.accumulate);
-  Matrix d = operands.c ? std::move(*operands.c)
-                        : Matrix(command.accumulate, operands.a.rows(), operands.b.cols());
-  Gemm gemm{operands.a.view(), operands.b.view(), std::nullopt, d.view()};
-  if (command.files.c) gemm.c = d.view();
-  const GemmReport result = multiply(options, gemm);
+  const bool whole_tf32 = command.plan.tf32 != Tf32::truncate || command.plan.unit == Unit::fma;
+  const Operands operands =
+      read_operands(command.files, {command.inputs, command.accumulate, whole_tf32});
+  Matrix d(stored_as(command), operands.a.rows(), operands.b.cols());
+  const Gemm gemm{operands.a.view(), operands.b.view(), operands.c_view(), d.view()};
+  const GemmReport result = multiply(command, gemm);
 
   if (!command.output.empty()) write_matrix(command.output, d.view());
   if (command.json) {
-    print(to_json(options, gemm, result));
+    print(to_json(command, gemm, result));
   } else {
     if (command.output.empty()) write_csv(d.view(), print);
-    report_run(options, gemm, result);
+    report_run(command, gemm, result);
   }
   if (result.counters) note_trace(options.sim.trace, "gemm", result.counters->cycles);
   return kDone;

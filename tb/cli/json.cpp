@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/plan.hpp"
+
 namespace tessera::cli {
 namespace {
 
@@ -14,6 +16,21 @@ std::string text_of(const Json& json) {
 
 Json json_of(const LinkStats& link) {
   return {{"seconds", link.seconds}, {"bytes", link.bytes}, {"retries", link.retries}};
+}
+
+Json json_of(const Plan& plan) {
+  Json json{{"k_part", plan.k_part}};
+  for (const Setting& setting : settings(plan)) {
+    std::visit([&](const auto& value) { json[setting.name] = value; }, setting.value);
+  }
+  return json;
+}
+
+Json json_of(const Candidate& candidate) {
+  Json json{{"arch", name(candidate.arch)}};
+  json.update(json_of(candidate.plan));
+  if (candidate.accumulate != Format::fp32) json["accumulate"] = name(candidate.accumulate);
+  return json;
 }
 
 Json json_of(const FinishedCheck& finished) {
@@ -35,10 +52,12 @@ Json json_of(const FinishedCheck& finished) {
 
 }  // namespace
 
-std::string to_json(const EngineOptions& options, const Gemm& gemm, const GemmReport& report) {
-  Json json{{"backend", name(options.backend)},
-            {"arch", name(options.arch)},
-            {"accumulate", name(gemm.d.format)},
+std::string to_json(const GemmCommand& command, const Gemm& gemm, const GemmReport& report) {
+  Json json{{"backend", name(command.engine.backend)},
+            {"arch", name(command.engine.arch)},
+            {"inputs", name(command.inputs)},
+            {"accumulate", name(command.accumulate)},
+            {"plan", json_of(command.plan)},
             {"m", gemm.d.rows},
             {"n", gemm.d.cols},
             {"k", gemm.a.cols},
@@ -56,6 +75,23 @@ std::string to_json(const EngineOptions& options, const Gemm& gemm, const GemmRe
   if (report.link) {
     json["core_seconds"] = report.core_seconds;
     json["link"] = json_of(*report.link);
+  }
+  return text_of(json);
+}
+
+std::string to_json(const MatchResult& result) {
+  Json json{{"matches", Json::array()},
+            {"ambiguous", result.ambiguous()},
+            {"without_tensor_core", Json::array()},
+            {"nearest", Json::array()},
+            {"elements", result.elements},
+            {"tried", result.tried}};
+  for (const Candidate& each : result.matches) json["matches"].push_back(json_of(each));
+  for (const Plan& each : result.without_tensor_core)
+    json["without_tensor_core"].push_back(json_of(each));
+  for (const Candidate& each : result.nearest) {
+    json["nearest"].push_back(json_of(each));
+    json["nearest"].back()["differing"] = result.differing;
   }
   return text_of(json);
 }

@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "api/engine.hpp"
 #include "bench/bench.hpp"
-#include "verify/plan.hpp"
+#include "cli/commands.hpp"
 
 namespace tessera::cli {
 
@@ -29,7 +28,8 @@ struct VerifyReport {
   std::optional<BoardUse> board;
 };
 
-std::string to_json(const EngineOptions& options, const Gemm& gemm, const GemmReport& report);
+std::string to_json(const GemmCommand& command, const Gemm& gemm, const GemmReport& report);
+std::string to_json(const MatchResult& result);
 std::string to_json(const EngineOptions& options, const VerifyReport& report);
 std::string to_json(const std::vector<Figure>& figures);
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <limits>
 
+#include "api/plan.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 
@@ -57,8 +58,52 @@ CLI::Option* add_count(CLI::App& app, const std::string& option, const std::stri
 
 template <class Target>
 void add_arch(CLI::App& app, Target& arch, const std::string& help) {
-  add(app, "--arch", "volta|ampere|hopper", help,
+  add(app, "--arch", "volta|turing|ampere|ada|hopper", help,
       [&arch](const std::string& text) { arch = parse_arch(text); });
+}
+
+template <class Target>
+void add_inputs(CLI::App& app, Target& inputs,
+                const std::string& help =
+                    "fp16 (the default), bf16, tf32, e4m3 or e5m2; two give A's and B's") {
+  add(app, "--inputs", "F[,F]", help,
+      [&inputs](const std::string& text) { inputs = parse_inputs(text); });
+}
+
+void add_bias(CLI::App& app, OperandFiles& files) {
+  add_text(app, "--bias", "FILE", "In place of C: N values, added to every row", files.bias)
+      ->excludes("-c");
+}
+
+void add_plan(CLI::App& app, Plan& plan) {
+  const auto count = [&](const char* option, const char* help, std::size_t& target,
+                         std::uint64_t most) {
+    add_count(app, option, help, target, 0, most)->group("Plan");
+  };
+  const auto choice = [&](const std::string& option, const char* values, const char* help) {
+    std::string setting = option.substr(2);
+    std::ranges::replace(setting, '-', '_');
+    add(app, option, values, help, [=, &plan](const std::string& text) {
+      try {
+        apply(plan, {setting, text});
+      } catch (const Error&) {
+        throw Error(fmt::format("{} {}: expected {}", option, text, values));
+      }
+    })->group("Plan");
+  };
+  constexpr std::uint64_t kLongest = 1 << 30;
+  count("--k-part", "Sum each N of k from zero, then add the parts in IEEE FP32", plan.k_part,
+        kLongest);
+  count("--deal", "Deal those lengths of k in turn to N parts", plan.deal, kLongest);
+  count("--residue", "Take the first (length mod N) terms of a part first", plan.residue, kLongest);
+  count("--k-step", "An instruction takes only N terms", plan.k_step, kLongest);
+  choice("--bias-at", "start|first-part|after-sum|after-rounding",
+         "Where C joins (default: start, or with --k-part after-sum)");
+  choice("--merge", "fp32|rounded|in-place", "How the parts are kept (default: fp32)");
+  choice("--round-to", "fp16|bf16", "Round D once at the end, to nearest even");
+  choice("--tf32", "truncate|nearest-even|nearest-away",
+         "How FP32 becomes TF32 (default: truncate)");
+  choice("--unit", "tensor-core|fma", "fma: IEEE FP32 multiply-adds, on the model");
 }
 
 void add_accumulate(CLI::App& app, Format& format) {
@@ -119,13 +164,31 @@ void describe(CLI::App& app, GemmCommand& command) {
   add_text(app, "A", "FILE", "M x K: .npy, CSV or plain text", command.files.a)->required();
   add_text(app, "B", "FILE", "K x N", command.files.b)->required();
   add_text(app, "-c", "FILE", "M x N (default: zero)", command.files.c);
+  add_bias(app, command.files);
   add_text(app, "-o,--output", "FILE", "Write D as .npy or CSV (default: print it)",
            command.output);
+  add_inputs(app, command.inputs);
   add_accumulate(app, command.accumulate);
   add_arch(app, command.engine.arch, "Whose arithmetic; other than volta needs --backend model");
   add_count(app, "--threads", "For the model (default: one for each processor)",
             command.engine.threads, 1, 4096);
   add_backend(app, command.engine);
+  add_json(app, command.json);
+  add_plan(app, command.plan);
+}
+
+void describe(CLI::App& app, MatchCommand& command) {
+  app.description("Find the generations and plans that give D = A*B + C, in every bit");
+  add_text(app, "A", "FILE", "M x K, as for gemm", command.files.a)->required();
+  add_text(app, "B", "FILE", "K x N", command.files.b)->required();
+  add_text(app, "D", "FILE", "M x N: the result, in FP32, FP16 or BF16", command.files.d)
+      ->required();
+  add_text(app, "-c", "FILE", "M x N (default: none)", command.files.c);
+  add_bias(app, command.files);
+  add_inputs(app, command.inputs);
+  add_arch(app, command.options.arch, "Try only this generation");
+  app.add_flag("--all", command.options.all, "Try the rare plans even if a usual one matches");
+  add_count(app, "--threads", "Default: one for each processor", command.options.threads, 1, 4096);
   add_json(app, command.json);
 }
 
@@ -139,6 +202,8 @@ void describe(CLI::App& app, ExplainCommand& command) {
   add_text(app, "--b", "X,X,...", "As many again", command.b);
   add_text(app, "-c,--c", "FILE|X", "The matrix C, or with --a a number (default: 0)",
            command.files.c);
+  add_bias(app, command.files);
+  add_inputs(app, command.inputs);
   add_accumulate(app, command.accumulate);
   add_arch(app, command.arch, "Whose arithmetic (default: volta)");
   app.add_flag("--all", command.all, "Show every block of a long chain");
@@ -195,6 +260,7 @@ ExitStatus run_program(int argc, char** argv) {
   std::function<ExitStatus()> action;
   add_command(app, "verify", VerifyCommand{.program = argv[0], .options = {}}, action);
   add_command(app, "gemm", GemmCommand{}, action);
+  add_command(app, "match", MatchCommand{}, action);
   add_command(app, "explain", ExplainCommand{}, action);
   add_command(app, "bench", BenchCommand{}, action);
   add_command(app, "soak", SoakCommand{}, action);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 
 #include "io/columns.hpp"
 #include "io/number.hpp"
@@ -23,7 +24,7 @@ double value_of(const Unpacked& term) {
 }
 
 // The weight of the lowest bit that alignment keeps, as a power of two.
-int unit_exponent(const Step& step) { return step.block.exponent - info(step.arch).fraction_bits; }
+int unit_exponent(const Step& step) { return step.block.exponent - step.unit().fraction_bits; }
 
 double sum_of(const Step& step) {
   return std::ldexp(static_cast<double>(step.block.sum), unit_exponent(step));
@@ -41,7 +42,11 @@ std::string label(const Step& step, std::size_t i) {
   return i + 1 == step.block.count ? "c" : fmt::format("a{0}*b{0}", step.first_k + i);
 }
 
-std::string exact_terms(const Step& step, std::span<const Half> a, std::span<const Half> b) {
+std::string factor(Input input, Word word) {
+  return fmt::format("{}", static_cast<float>(to_double(input, word)));
+}
+
+std::string exact_terms(const Step& step, std::span<const Word> a, std::span<const Word> b) {
   std::vector<Cells> rows{{"term", "operands", "exact value", "exponent"}};
   for (std::size_t i = 0; i < step.block.count; ++i) {
     const Unpacked& term = step.block.terms.at(i);
@@ -49,7 +54,7 @@ std::string exact_terms(const Step& step, std::span<const Half> a, std::span<con
     const std::string operands =
         i + 1 == step.block.count
             ? (step.first_k == 0 ? "" : "the block before")
-            : fmt::format("{} * {}", to_decimal(scalar(a[k])), to_decimal(scalar(b[k])));
+            : fmt::format("{} * {}", factor(step.inputs.a, a[k]), factor(step.inputs.b, b[k]));
     rows.push_back({label(step, i), operands, fmt::format("{}", value_of(term)),
                     term.category == Category::finite ? std::to_string(term.exponent) : "-"});
   }
@@ -58,7 +63,7 @@ std::string exact_terms(const Step& step, std::span<const Half> a, std::span<con
 
 // `units` in binary, with `whole` digits before the point and F after it.
 std::string binary(const Step& step, bool negative, std::uint64_t units, int whole) {
-  std::string digits = fmt::format("{:0{}b}", units, whole + info(step.arch).fraction_bits);
+  std::string digits = fmt::format("{:0{}b}", units, whole + step.unit().fraction_bits);
   digits.insert(whole, ".");
   return fmt::format("{} {}", negative ? '-' : '+', digits);
 }
@@ -76,7 +81,7 @@ std::string fraction_digits(double fraction) {
 
 std::string aligned_terms(const Step& step) {
   const Block& block = step.block;
-  const int kept_bits = info(step.arch).fraction_bits;
+  const int kept_bits = step.unit().fraction_bits;
   const std::uint64_t sum = std::llabs(block.sum);
   const int whole = std::max(2, static_cast<int>(std::bit_width(sum)) - kept_bits + 1);
 
@@ -98,22 +103,32 @@ std::string aligned_terms(const Step& step) {
 }
 
 std::string common_exponent(const Step& step) {
+  const std::string floor =
+      fmt::format("the floor for an {} result", Precision(step.block.d.format).label());
   return fmt::format(
       "  The common exponent is {0}, {1}. In units of 2^{0}, each term keeps {2} bits\n"
       "  after the point, and the rest is dropped, not rounded:\n",
-      step.block.exponent, step.block.floored ? "the floor for an FP16 result" : "the largest",
-      info(step.arch).fraction_bits);
+      step.block.exponent, step.block.floored ? floor : "the largest", step.unit().fraction_bits);
+}
+
+std::string rounding_rule(const Step& step) {
+  const Scalar d = step.block.d;
+  if (d.format == Format::fp16) return "rounded to the nearest FP16, ties to even";
+  if (std::fabs(to_double(d)) < std::numeric_limits<float>::min()) {
+    return "truncated toward zero, below FP32's normal numbers";
+  }
+  if (!is_fp8(step.inputs.a)) return "truncated toward zero to FP32's 24 bits";
+  return fmt::format("truncated toward zero to the {} bits that FP8's unit keeps",
+                     step.unit().result_bits);
 }
 
 std::string rounding(const Step& step) {
   const Scalar d = step.block.d;
-  const bool fp16 = d.format == Format::fp16;
-  std::string how = fp16 ? "rounded to the nearest FP16, ties to even"
-                         : "truncated toward zero to FP32's 24 bits";
+  std::string how = rounding_rule(step);
   if (std::isinf(to_double(d))) {
-    how = "too large for FP16";
+    how = "too large for " + Precision(d.format).label();
   } else if (step.rounding_error() == 0) {
-    how = fp16 ? "exact in FP16" : "exact in FP32";
+    how = "exact in " + Precision(d.format).label();
   } else {
     how += fmt::format(", which adds {:+.6g}", step.rounding_error());
   }
@@ -142,7 +157,7 @@ double Step::rounding_error() const {
   return block.special ? 0 : to_double(block.d) - sum_of(*this);
 }
 
-std::string describe_step(const Step& step, std::span<const Half> a, std::span<const Half> b) {
+std::string describe_step(const Step& step, std::span<const Word> a, std::span<const Word> b) {
   const Block& block = step.block;
   const std::string terms = exact_terms(step, a, b) + '\n';
   const auto result = fmt::format("d = {} ({})", to_decimal(block.d), to_hex(block.d));

@@ -8,10 +8,11 @@
 namespace tessera {
 
 /// `c + a . b`, summed without error and then rounded to a double.
-double exact_dot(std::span<const Half> a, std::span<const Half> b, Scalar c);
+double exact_dot(Inputs inputs, std::span<const Word> a, std::span<const Word> b, Scalar c);
 
 /// The same as a loop of IEEE FP32 multiply-adds, lowest k first, converted to `d` at the end.
-Scalar ieee_dot(std::span<const Half> a, std::span<const Half> b, Scalar c, Format d);
+Scalar ieee_dot(Inputs inputs, std::span<const Word> a, std::span<const Word> b, Scalar c,
+                Format d);
 
 /// `result - exact`, in units of the last place that the result's format has at `exact`.
 double error_in_ulps(Scalar result, double exact);

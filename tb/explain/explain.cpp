@@ -18,16 +18,16 @@ constexpr std::size_t kLongChain = 4;  // blocks; a chain of more is summarised
 constexpr std::size_t kListedBlocks = 5;
 
 std::string generation(Arch arch) {
-  constexpr std::array kGpus{"V100", "A100", "H100"};
+  constexpr std::array kGpus{"V100", "A100", "H100", "T4", "L40S"};
   return fmt::format("{} ({})", name(arch), kGpus.at(static_cast<std::size_t>(arch)));
 }
 
 std::size_t block_count(const Question& question) {
-  const std::size_t products = info(question.arch).products;
+  const std::size_t products = info(question.arch, question.inputs).products;
   return (question.a.size() + products - 1) / products;
 }
 
-std::size_t block_number(const Step& step) { return step.first_k / info(step.arch).products + 1; }
+std::size_t block_number(const Step& step) { return step.first_k / step.unit().products + 1; }
 
 std::string block_section(const Question& question, const Step& step) {
   return fmt::format("Block {} of {}, k = {} to {}\n\n{}\n", block_number(step),
@@ -92,8 +92,8 @@ std::string ulps(Scalar result, double exact) {
 }
 
 std::string comparison(const Question& question, Scalar result) {
-  const auto& [a, b, c, chosen, every_block] = question;
-  const double exact = exact_dot(a, b, c);
+  const auto& [a, b, c, inputs, chosen, every_block] = question;
+  const double exact = exact_dot(inputs, a, b, c);
   std::vector<Cells> rows{{"", "value", "bits", "error in ulps"}};
   const auto add = [&](std::string label, Scalar value) {
     rows.push_back({std::move(label), to_decimal(value), to_hex(value), ulps(value, exact)});
@@ -101,9 +101,10 @@ std::string comparison(const Question& question, Scalar result) {
   add(generation(chosen), result);
   rows.push_back({"exact", fmt::format("{}", std::isnan(exact) ? std::nan("") : exact)});
   add(c.format == Format::fp32 ? "IEEE FP32 chain" : "IEEE FP32 chain, to FP16",
-      ieee_dot(a, b, c, c.format));
-  for (const Arch arch : {Arch::volta, Arch::ampere, Arch::hopper}) {
-    if (arch != chosen) add(generation(arch), dot(arch, a, b, c, c.format));
+      ieee_dot(inputs, a, b, c, c.format));
+  for (const Arch arch : kAllArchs) {
+    if (arch != chosen && has_unit(arch, inputs))
+      add(generation(arch), dot(arch, inputs, a, b, c, c.format));
   }
   return format_columns(rows, "  ");
 }
@@ -111,19 +112,21 @@ std::string comparison(const Question& question, Scalar result) {
 }  // namespace
 
 std::string explain(const Question& question) {
-  const std::size_t products = info(question.arch).products;
+  const std::string inputs =
+      question.inputs == Inputs{} ? "" : name(question.inputs) + " inputs and ";
+  const std::size_t products = info(question.arch, question.inputs).products;
   const std::size_t blocks = block_count(question);
   std::string text = fmt::format(
-      "d = c + a . b with K = {} on {}, accumulating in {}: {} block{} of {} products\n\n",
-      question.a.size(), generation(question.arch),
+      "d = c + a . b with {}K = {} on {}, accumulating in {}: {} block{} of {} products\n\n",
+      inputs, question.a.size(), generation(question.arch),
       question.c.format == Format::fp16 ? "FP16" : "FP32", blocks, blocks == 1 ? "" : "s",
       products);
 
   const bool summarised = blocks > kLongChain && !question.every_block;
   Summary summary;
-  Step step{question.arch, 0, {}};
-  const Scalar result = dot(question.arch, question.a, question.b, question.c, question.c.format,
-                            [&](const Block& block) {
+  Step step{question.arch, question.inputs, 0, {}};
+  const Scalar result = dot(question.arch, question.inputs, question.a, question.b, question.c,
+                            question.c.format, [&](const Block& block) {
                               step.block = block;
                               if (summarised) {
                                 summary.add(step);

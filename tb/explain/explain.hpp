@@ -10,9 +10,10 @@
 namespace tessera {
 
 struct Question {
-  std::vector<Half> a;
-  std::vector<Half> b;  ///< as many as `a`, and at least one
+  std::vector<Word> a;
+  std::vector<Word> b;  ///< as many as `a`, and at least one
   Scalar c;             ///< the result has its format
+  Inputs inputs = {};
   Arch arch = Arch::volta;
   bool every_block = false;  ///< do not summarise a long chain
 };

@@ -39,20 +39,28 @@ void check_size(std::string_view name, std::size_t rows, std::size_t cols) {
                           kMaxElements));
 }
 
-LoadedMatrix read_matrix(const std::filesystem::path& path, Format format) {
+LoadedMatrix read_matrix(const std::filesystem::path& path, Precision to) {
   const InputFile file(path);
-  return parse_matrix(file.bytes(), path.string(), format);
+  return parse_matrix(file.bytes(), path.string(), to);
 }
 
-LoadedMatrix parse_matrix(std::string_view bytes, const std::string& name, Format format) {
+LoadedMatrix parse_matrix(std::string_view bytes, const std::string& name, Precision to) {
   if (bytes.empty()) throw Error(fmt::format("{}: the file is empty", name));
-  if (is_npy(bytes)) return parse_npy(bytes, name, format);
+  if (is_npy(bytes)) return parse_npy(bytes, name, to);
   for (const auto& [magic, kind] : kOtherKinds) {
     if (bytes.starts_with(magic)) {
       throw Error(fmt::format("{}: this is {}; save the matrix as .npy or CSV", name, kind));
     }
   }
-  return parse_table(Text(bytes, name), format);
+  return parse_table(Text(bytes, name), to);
+}
+
+LoadedMatrix read_result(const std::filesystem::path& path) {
+  const InputFile file(path);
+  if (is_npy(file.bytes())) return parse_npy(file.bytes(), path.string(), std::nullopt);
+  LoadedMatrix loaded = parse_matrix(file.bytes(), path.string(), Format::fp32);
+  loaded.rounding = {};  // the shortest decimal that names an FP32 is seldom its exact value
+  return loaded;
 }
 
 void write_matrix(const std::filesystem::path& path, const ConstView& matrix) {

@@ -27,9 +27,13 @@ struct LoadedMatrix {
   std::vector<std::string> notes = {};  ///< what the user should know about how it was read
 };
 
-/// Reads either kind of file, whatever its name, and rounds each element once to `format`.
-LoadedMatrix read_matrix(const std::filesystem::path& path, Format format);
-LoadedMatrix parse_matrix(std::string_view bytes, const std::string& name, Format format);
+/// Reads either kind of file, whatever its name, and rounds each element once.
+LoadedMatrix read_matrix(const std::filesystem::path& path, Precision to);
+LoadedMatrix parse_matrix(std::string_view bytes, const std::string& name, Precision to);
+
+/// Reads a result whose bits are to be compared: as FP16 from a .npy file of that type, and
+/// otherwise as FP32. A .npy element that FP32 cannot hold becomes a NaN that no unit gives.
+LoadedMatrix read_result(const std::filesystem::path& path);
 
 /// Writes .npy if the name ends so, and otherwise CSV; the whole file or nothing.
 void write_matrix(const std::filesystem::path& path, const ConstView& matrix);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <vector>
 
 #include "io/text.hpp"
@@ -14,12 +15,14 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kHeaderAlignment = 64;
+constexpr std::uint32_t kForeignNan = 0xffffffff;
 constexpr auto kNowhere = std::string_view::npos;
 
 struct ElementType {
   char kind = 'f';  // f, i, u or b
   std::size_t size = 0;
   bool big_endian = false;
+  Input words = Input::tf32;  // for floats of up to 4 bytes; an FP32 is a TF32's word
 };
 
 std::uint64_t load_word(std::string_view bytes, bool big_endian) {
@@ -34,16 +37,19 @@ void append_word(std::string& bytes, std::uint64_t word, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) bytes += static_cast<char>(word >> 8 * i);
 }
 
-Rounded round_element(std::uint64_t word, const ElementType& type, Format format) {
+Rounded round_element(std::uint64_t word, const ElementType& type, const Precision& to) {
   if (type.kind == 'f') {
-    if (type.size == 8) return round_double(std::bit_cast<double>(word), format);
-    const Scalar value{type.size == 2 ? Format::fp16 : Format::fp32,
-                       static_cast<std::uint32_t>(word)};
-    return value.format == format ? Rounded{value} : round_double(to_double(value), format);
+    if (type.size == 8) return round_double(std::bit_cast<double>(word), to);
+    const Scalar value = from_factor(static_cast<Word>(word), type.words);
+    if (type.words == Input::tf32 && to.input == Input::tf32) {
+      return {value, word % info(Input::tf32).last_bit() == 0 || std::isnan(to_double(value))};
+    }
+    const bool as_it_is = to.input ? to.input == type.words : to.format == value.format;
+    return as_it_is ? Rounded{value} : round_double(to_double(value), to);
   }
   const std::uint64_t sign = std::uint64_t{1} << (8 * type.size - 1);
   const bool negative = type.kind == 'i' && (word & sign) != 0;
-  return round_integer(negative, negative ? 2 * sign - word : word, format);
+  return round_integer(negative, negative ? 2 * sign - word : word, to);
 }
 
 // The header is a Python dictionary: {'descr': '<f2', 'fortran_order': False, 'shape': (2, 3), }
@@ -51,7 +57,8 @@ class Header {
  public:
   Header(std::string_view text, std::string_view name) : text_(text), name_(name) {}
 
-  ElementType type() const {
+  // `wanted` is the format of the factors that are being read, if they are factors.
+  ElementType type(std::optional<Input> wanted) const {
     std::string_view text = value("descr");
     if (text.starts_with('[')) fail("it holds records, not numbers");
     if (!text.starts_with('\'') && !text.starts_with('"')) malformed("descr");
@@ -60,9 +67,25 @@ class Header {
     if (text.starts_with('O')) {
       fail("it holds pickled Python objects; save a numeric array, as with astype('float32')");
     }
+    const bool big_endian = descr.starts_with('>');
+    if (text == "f2") return {'f', 2, big_endian, Input::fp16};
+    // ml_dtypes saves E5M2 as f1, and its other types as bytes that name no type.
+    if (text == "f1") return {'f', 1, big_endian, Input::e5m2};
+    if (text == "V2" && wanted.value_or(Input::bf16) == Input::bf16)
+      return {'f', 2, big_endian, Input::bf16};
+    if (text == "V1" && wanted && is_fp8(*wanted)) return {'f', 1, big_endian, *wanted};
+    if (text == "V2") {
+      fail(fmt::format("its type {} is how ml_dtypes saves bfloat16: read it with --inputs bf16",
+                       excerpt(descr)));
+    }
+    if (text == "V1") {
+      fail(fmt::format(
+          "its type {} is how ml_dtypes saves float8_e4m3fn: as A or B, read it with --inputs e4m3",
+          excerpt(descr)));
+    }
     for (const std::string_view known :
-         {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"}) {
-      if (text == known) return {text[0], static_cast<std::size_t>(text[1] - '0'), descr[0] == '>'};
+         {"f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"}) {
+      if (text == known) return {text[0], static_cast<std::size_t>(text[1] - '0'), big_endian};
     }
     fail(fmt::format("its {}type {} is not float16, float32, float64, an integer or bool",
                      text.starts_with('c') ? "complex " : "", excerpt(descr)));
@@ -129,9 +152,11 @@ bool is_npy(std::string_view bytes) {
   return !bytes.empty() && kMagic.starts_with(bytes.substr(0, kMagic.size()));
 }
 
-LoadedMatrix parse_npy(std::string_view bytes, const std::string& name, Format format) {
+LoadedMatrix parse_npy(std::string_view bytes, const std::string& name,
+                       std::optional<Precision> to) {
   const Header header = take_header(bytes, name);
-  const ElementType type = header.type();
+  const ElementType type = header.type(to ? to->input : std::nullopt);
+  const Precision precision = to.value_or(type.words == Input::fp16 ? Format::fp16 : Format::fp32);
   const bool fortran_order = header.fortran_order();
   const std::vector<std::size_t> shape = header.shape();
   if (shape.size() > 2) {
@@ -149,13 +174,16 @@ LoadedMatrix parse_npy(std::string_view bytes, const std::string& name, Format f
                             needed, bytes.size()));
   }
 
-  LoadedMatrix loaded{.matrix = Matrix(format, rows, cols), .one_dimensional = shape.size() == 1};
+  LoadedMatrix loaded{.matrix = Matrix(precision.format, rows, cols),
+                      .one_dimensional = shape.size() == 1};
   const View stored = fortran_order ? loaded.matrix.view().transposed() : loaded.matrix.view();
   for (std::size_t i = 0; i < stored.rows; ++i) {
     for (std::size_t j = 0; j < stored.cols; ++j) {
       const std::uint64_t word = load_word(bytes.substr(0, type.size), type.big_endian);
       bytes.remove_prefix(type.size);
-      stored.set(i, j, loaded.rounding.add(round_element(word, type, format)).bits);
+      const Rounded number = round_element(word, type, precision);
+      loaded.rounding.add(number);
+      stored.set(i, j, to || number.exact ? number.value.bits : kForeignNan);
     }
   }
   return loaded;
