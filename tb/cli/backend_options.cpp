@@ -44,6 +44,7 @@ std::vector<std::string> backend_arguments(const EngineOptions& options) {
 void note_trace(const TraceOptions& trace, std::string_view view,
                 std::optional<std::uint64_t> cycles_run) {
   if (trace.file.empty()) return;
+  throw_kept_write_error();
   const std::string file = trace.file.string();
   if (cycles_run && trace.first >= *cycles_run) {
     note(fmt::format("{} holds nothing: the run ended before cycle {}", file, trace.first));

@@ -18,11 +18,13 @@ ExitStatus run(const BoardSimCommand& command) {
   static volatile std::sig_atomic_t stopped = 0;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { stopped = 1; });
 
-  BoardServer server(command.sim);
-  print(server.port() + '\n');
-  note(fmt::format("use --backend board --port {} from another terminal; Ctrl-C stops the board",
-                   server.port()));
-  server.serve([] { return stopped != 0; });
+  {  // the trace is written when the server ends
+    BoardServer server(command.sim);
+    print(server.port() + '\n');
+    note(fmt::format("use --backend board --port {} from another terminal; Ctrl-C stops the board",
+                     server.port()));
+    server.serve([] { return stopped != 0; });
+  }
   note_trace(command.sim.trace, "board");
   return kDone;
 }

@@ -72,6 +72,14 @@ void check(const GemmCommand& command) {
   check_plan(command.plan, command.inputs, stored_as(command));
   check_options(options);
   if (!command.output.empty()) check_writable(command.output);
+  const OperandFiles& files = command.files;
+  for (const std::filesystem::path other :
+       {command.output, files.a, files.b, files.c.value_or(""), files.bias.value_or("")}) {
+    if (same_file(options.sim.trace.file, other)) {
+      throw Error(fmt::format("--trace {} and {} are the same file",
+                              options.sim.trace.file.string(), other.string()));
+    }
+  }
 }
 
 }  // namespace

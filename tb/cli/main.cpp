@@ -10,6 +10,7 @@
 #include "api/plan.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "io/output_file.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -274,7 +275,11 @@ ExitStatus run_program(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{} (see --help)", error.what()));
   }
-  if (action) return action();
+  if (action) {
+    const ExitStatus status = action();
+    throw_kept_write_error();
+    return status;
+  }
   report(app.help());
   return kBadInput;
 }
