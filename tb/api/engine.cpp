@@ -10,33 +10,55 @@
 #include "kernels/gemm.hpp"
 #include "model/fast/gemm.hpp"
 #include "sim/devices.hpp"
+#include "sim/gemm_engine.hpp"
 
 namespace tessera {
 
-std::unique_ptr<Device> open_device(const EngineOptions& options) {
-  if (options.backend == Backend::model) return std::make_unique<Interpreter>(options.arch);
-  if (options.backend == Backend::rtl_axi) {
-    throw Error("the rtl-axi backend computes only whole matrix products, not warp programs");
-  }
+namespace {
+
+void check_hardware(const EngineOptions& options) {
   if (options.arch != Arch::volta) {
     throw Error(fmt::format("the {} backend is Volta's: for {}, use the model backend",
                             name(options.backend), name(options.arch)));
   }
-  if (options.backend == Backend::board) return open_board(options.port);
-#if TESSERA_HAS_RTL
-  if (options.backend == Backend::rtl) return simulate_subcore(options.sim);
-  if (options.backend == Backend::rtl_sm) return simulate_sm(options.sim);
-#endif
+  if (TESSERA_HAS_RTL || options.backend == Backend::board) return;
   throw Error(fmt::format(
       "this build has no {} backend: it was made without Verilator, so use the model backend",
       name(options.backend)));
 }
 
+}  // namespace
+
+std::unique_ptr<Device> open_device(const EngineOptions& options) {
+  if (options.backend == Backend::model) return std::make_unique<Interpreter>(options.arch);
+  check_hardware(options);
+  if (options.backend == Backend::board) return open_board(options.port);
+#if TESSERA_HAS_RTL
+  if (options.backend == Backend::rtl) return simulate_subcore(options.sim);
+  if (options.backend == Backend::rtl_sm) return simulate_sm(options.sim);
+#endif
+  throw Error(
+      "the rtl-axi backend computes only whole matrix products: for warp instructions, use rtl or "
+      "rtl-sm");
+}
+
 Engine::Engine(EngineOptions options) : options_(std::move(options)) {
-  if (options_.backend != Backend::model) device_ = open_device(options_);
+  if (options_.backend == Backend::rtl_axi) {
+    check_hardware(options_);
+#if TESSERA_HAS_RTL
+    axi_ = std::make_shared<GemmEngine>(options_.sim);
+#endif
+    multipliers_ = GemmEngine::kMultipliers;
+  } else if (options_.backend != Backend::model) {
+    device_ = open_device(options_);
+    multipliers_ = device_->geometry().multipliers();
+  }
 }
 
 Counters Engine::chains(const Gemm& gemm, const Progress& progress) {
+#if TESSERA_HAS_RTL
+  if (axi_) return axi_->gemm(gemm, progress);
+#endif
   if (device_) return device_gemm(*device_, gemm, progress);
   fast_gemm(options_.arch, gemm, {options_.threads}, progress);
   return {};
@@ -68,8 +90,8 @@ GemmReport Engine::gemm(const Gemm& gemm, const Plan& plan, const Progress& prog
   GemmReport report;
   report.macs = gemm.macs();
   const auto cycles = static_cast<double>(counters.cycles);
-  if (device_) {
-    const double peak = cycles * device_->geometry().multipliers();
+  if (options_.backend != Backend::model) {
+    const double peak = cycles * multipliers_;
     report.counters = counters;
     report.utilization = peak > 0 ? static_cast<double>(report.macs) / peak : 0;
   }

@@ -13,16 +13,18 @@
 
 namespace tessera {
 
+class GemmEngine;
+
 struct EngineOptions {
   Backend backend = Backend::rtl;
   Arch arch = Arch::volta;
   unsigned threads = 0;  ///< for the model; 0 means one for each processor
   std::string port;      ///< for the board: its serial device
-  SimOptions sim;        ///< for rtl and rtl-sm
+  SimOptions sim;        ///< for rtl, rtl-sm and rtl-axi
 };
 
 /// The backend as a device for warp programs; for the model, that is the interpreter. Throws an
-/// Error if the backend is not built in, or cannot give that generation's bits.
+/// Error if the backend is rtl-axi, is not built in, or cannot give that generation's bits.
 std::unique_ptr<Device> open_device(const EngineOptions& options);
 
 struct GemmReport {
@@ -47,7 +49,9 @@ class Engine {
   Counters chains(const Gemm& gemm, const Progress& progress);
 
   EngineOptions options_;
-  std::unique_ptr<Device> device_;  ///< null for the model
+  std::unique_ptr<Device> device_;   ///< for the backends that run warp programs
+  std::shared_ptr<GemmEngine> axi_;  ///< for rtl-axi
+  unsigned multipliers_ = 0;         ///< 0 for the model
 };
 
 }  // namespace tessera

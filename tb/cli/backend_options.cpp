@@ -22,7 +22,7 @@ void check_options(const EngineOptions& options) {
   if (board && options.port.empty()) throw Error("--backend board needs --port DEVICE");
   if (!board && !options.port.empty()) throw Error("--port needs --backend board");
   if (!options.sim.trace.file.empty() && (board || options.backend == Backend::model)) {
-    throw Error("--trace needs --backend rtl or rtl-sm");
+    throw Error("--trace needs --backend rtl, rtl-sm or rtl-axi");
   }
   check_options(options.sim.trace);
 }

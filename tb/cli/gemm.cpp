@@ -16,11 +16,17 @@
 namespace tessera::cli {
 namespace {
 
-void report_counters(const Counters& counters, double utilization) {
+void report_counters(Backend backend, const Counters& counters, double utilization) {
+  report(fmt::format("{} cycles, utilisation {:.3f}", with_commas(counters.cycles), utilization));
+  if (backend == Backend::rtl_axi) {
+    return report(fmt::format("busy {}; stalls: reads {}, writes {}, other {}",
+                              with_commas(counters.busy), with_commas(counters.stall_memory),
+                              with_commas(counters.stall_operands),
+                              with_commas(counters.stall_idle)));
+  }
   const std::uint64_t total = counters.busy + counters.stall_operands + counters.stall_memory +
                               counters.stall_barrier + counters.stall_idle;
   const std::uint64_t subcores = counters.cycles == 0 ? 1 : total / counters.cycles;
-  report(fmt::format("{} cycles, utilisation {:.3f}", with_commas(counters.cycles), utilization));
   report(fmt::format("busy {}; stalls: operands {}, memory {}, barrier {}, no instruction {}{}",
                      with_commas(counters.busy), with_commas(counters.stall_operands),
                      with_commas(counters.stall_memory), with_commas(counters.stall_barrier),
@@ -35,7 +41,7 @@ void report_run(const GemmCommand& command, const Gemm& gemm, const GemmReport& 
                      gemm.d.cols, gemm.a.cols, name(command.engine.backend),
                      name(command.engine.arch), inputs, name(command.accumulate), plan,
                      with_commas(run.macs), run.seconds));
-  if (run.counters) report_counters(*run.counters, run.utilization);
+  if (run.counters) report_counters(command.engine.backend, *run.counters, run.utilization);
   if (run.link) report(fmt::format("core: {:.3g} s; {}", run.core_seconds, describe(*run.link)));
 }
 
@@ -53,7 +59,7 @@ Format stored_as(const GemmCommand& command) {
 void check(const GemmCommand& command) {
   const EngineOptions& options = command.engine;
   if (options.backend != Backend::model && options.arch != Arch::volta) {
-    throw Error(fmt::format("the sub-core is Volta's: for --arch {}, add --backend model",
+    throw Error(fmt::format("the hardware is Volta's: for --arch {}, add --backend model",
                             name(options.arch)));
   }
   if (options.arch == Arch::volta && command.inputs != Inputs{}) {
@@ -101,7 +107,8 @@ ExitStatus run(const GemmCommand& command) {
     if (command.output.empty()) write_csv(d.view(), print);
     report_run(command, gemm, result);
   }
-  if (result.counters) note_trace(options.sim.trace, "gemm", result.counters->cycles);
+  const char* const view = options.backend == Backend::rtl_axi ? "axi" : "gemm";
+  if (result.counters) note_trace(options.sim.trace, view, result.counters->cycles);
   return kDone;
 }
 

@@ -18,6 +18,18 @@ Json json_of(const LinkStats& link) {
   return {{"seconds", link.seconds}, {"bytes", link.bytes}, {"retries", link.retries}};
 }
 
+Json stalls_of(Backend backend, const Counters& counters) {
+  if (backend == Backend::rtl_axi) {
+    return {{"reads", counters.stall_memory},
+            {"writes", counters.stall_operands},
+            {"other", counters.stall_idle}};
+  }
+  return {{"operands", counters.stall_operands},
+          {"memory", counters.stall_memory},
+          {"barrier", counters.stall_barrier},
+          {"no_instruction", counters.stall_idle}};
+}
+
 Json json_of(const Plan& plan) {
   Json json{{"k_part", plan.k_part}};
   for (const Setting& setting : settings(plan)) {
@@ -67,10 +79,7 @@ std::string to_json(const GemmCommand& command, const Gemm& gemm, const GemmRepo
     json["cycles"] = counters->cycles;
     json["utilization"] = report.utilization;
     json["busy_cycles"] = counters->busy;
-    json["stalls"] = {{"operands", counters->stall_operands},
-                      {"memory", counters->stall_memory},
-                      {"barrier", counters->stall_barrier},
-                      {"no_instruction", counters->stall_idle}};
+    json["stalls"] = stalls_of(command.engine.backend, *counters);
   }
   if (report.link) {
     json["core_seconds"] = report.core_seconds;

@@ -123,7 +123,8 @@ void add_trace(CLI::App& app, TraceOptions& trace) {
 
 void add_backend(CLI::App& app, EngineOptions& engine) {
   MemoryOptions& memory = engine.sim.memory;
-  add(app, "--backend", "rtl|rtl-sm|model|board", "What computes (default: rtl, one sub-core)",
+  add(app, "--backend", "rtl|rtl-sm|rtl-axi|model|board",
+      "What computes (default: rtl, one sub-core)",
       [&engine](const std::string& text) { engine.backend = parse_backend(text); });
   add_text(app, "--port", "DEVICE", "The board's serial port", engine.port);
   add_count(app, "--memory-latency",

@@ -28,7 +28,8 @@ float value(Scalar number) { return static_cast<float>(to_double(number)); }
 
 std::vector<Options> every_backend() {
   std::vector<Options> all{{.arch = Arch::volta}, {.arch = Arch::ampere}, {.arch = Arch::hopper}};
-  if (TESSERA_HAS_RTL) all.insert(all.end(), {{Backend::rtl}, {Backend::rtl_sm}});
+  if (TESSERA_HAS_RTL)
+    all.insert(all.end(), {{Backend::rtl}, {Backend::rtl_sm}, {Backend::rtl_axi}});
   return all;
 }
 

@@ -33,11 +33,12 @@ def test_the_example_shows_a_v100s_truncation(tessera, root):
 @pytest.mark.parametrize(("accumulate", "dtype"), [("fp32", np.float32), ("fp16", np.float16)])
 def test_rtl_and_model_give_the_same_bits(tessera, accumulate, dtype):
     gemm = (*save_random(100, 70, 33, dtype), "--accumulate", accumulate)
-    for backend in ("rtl", "rtl-sm", "model"):
+    for backend in ("rtl", "rtl-sm", "rtl-axi", "model"):
         tessera(*gemm, "--backend", backend, "-o", f"{backend}.npy")
     d = np.load("model.npy")
     assert (d.shape, d.dtype) == ((100, 33), dtype)
-    assert np.load("rtl.npy").tobytes() == np.load("rtl-sm.npy").tobytes() == d.tobytes()
+    for backend in ("rtl", "rtl-sm", "rtl-axi"):
+        assert np.load(f"{backend}.npy").tobytes() == d.tobytes()
 
     printed = tessera(*gemm, *MODEL).stdout
     assert np.loadtxt(io.StringIO(printed), dtype, delimiter=",").tobytes() == d.tobytes()
@@ -60,6 +61,20 @@ def test_json_accounts_for_every_cycle(tessera, backend, subcores):
     assert report["macs"] == 32 * 48 * 64
     assert report["utilization"] == report["macs"] / (128 * subcores * report["cycles"])
     assert report["busy_cycles"] + sum(report["stalls"].values()) == subcores * report["cycles"]
+
+
+def test_the_axi_engine_accounts_for_every_cycle_and_waits_for_slow_reads(tessera):
+    gemm = (*save_random(32, 48, 64), "--backend", "rtl-axi")
+    fast = json.loads(tessera(*gemm, "--json").stdout)
+    assert fast["utilization"] == fast["macs"] / (64 * fast["cycles"])
+    assert fast["busy_cycles"] + sum(fast["stalls"].values()) == fast["cycles"]
+    for option in [("--memory-latency", 500), ("--memory-bandwidth", 0.5)]:
+        slow = json.loads(tessera(*gemm, "--json", *option).stdout)
+        assert slow["stalls"]["reads"] > fast["stalls"]["reads"]
+    report = tessera(*gemm, "--trace", "t.fst", "--trace-cycles", 50).stderr
+    assert "stalls: reads" in report
+    assert "VIEW=axi" in report
+    assert Path("t.fst").stat().st_size > 0
 
 
 def test_the_model_reports_no_cycles(tessera):
@@ -91,6 +106,7 @@ def test_rounding_and_overflow_are_reported(tessera):
     ("options", "message"),
     [
         ("--arch hopper", "add --backend model"),
+        ("--arch ada --backend rtl-axi", "add --backend model"),
         ("--backend gpu", "rtl, rtl-sm, model, board"),
         ("--backend board", "needs --port"),
         ("--backend board --port missing", "missing"),
