@@ -9,6 +9,12 @@
 
 namespace tessera {
 
+/// Of an image or a convolution's kernel.
+struct Extent {
+  std::size_t height = 0;
+  std::size_t width = 0;
+};
+
 /// Where C, or a bias, joins the sum. All but `start` are IEEE FP32 additions.
 enum class BiasAt : std::uint8_t {
   start,           ///< it is the Tensor Core's first accumulator

@@ -59,11 +59,6 @@ struct GemmShape {
   std::size_t ldc = 0;
 };
 
-struct Extent {
-  std::size_t height = 0;
-  std::size_t width = 0;
-};
-
 /// The input is [batch][in_channels][image], the weights are
 /// [out_channels][in_channels / groups][kernel] and the output is [batch][out_channels][output()].
 struct ConvShape {

@@ -9,7 +9,7 @@
 #include "device/device.hpp"
 #include "device/options.hpp"
 #include "model/matrix.hpp"
-#include "tessera/tessera.hpp"
+#include "tessera/plan.hpp"
 
 namespace tessera {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/matrix.hpp"
-#include "tessera/tessera.hpp"
+#include "tessera/plan.hpp"
 
 namespace tessera {
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "model/matrix.hpp"
-#include "tessera/tessera.hpp"
+#include "tessera/plan.hpp"
 
 namespace tessera {
 

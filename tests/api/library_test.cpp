@@ -167,6 +167,50 @@ TEST_CASE("a large image is convolved in strips, with rising progress") {
   CHECK(shares.back() == 1);
 }
 
+TEST_CASE("matmul takes every format, a plan, and a bias or a C") {
+  // One product of 2^-10 is lost beside 16 in FP8's 14 bits, unless it has a part of its own.
+  const std::vector<float> a{16, 0x1p-5, 16, 0x1p-5}, b{1, 1, 0x1p-5, 0x1p-5};
+  Context context({.arch = Arch::hopper});
+  for (const Inputs inputs : kAllInputs) {
+    CAPTURE(name(inputs));
+    const auto a_bytes = encode(inputs.a, a), b_bytes = encode(inputs.b, b);
+    const auto product = [&](const std::vector<float>& c, const Plan& plan) {
+      std::vector<float> d(4);
+      context.matmul({2, 2, 2}, {inputs.a, a_bytes}, {inputs.b, b_bytes}, c, d, plan);
+      return d;
+    };
+    constexpr float kSum = 16 + 0x1p-10F;
+    CHECK(product({}, {}) == std::vector(4, is_fp8(inputs.a) ? 16 : kSum));
+    CHECK(product({1, 2}, {.k_part = 1}) == std::vector{kSum + 1, kSum + 2, kSum + 1, kSum + 2});
+    CHECK(product({1, 2, 3, 4}, {.round_to = Input::bf16}) == std::vector<float>{17, 18, 19, 20});
+
+    std::vector<Half> output(1);
+    context.conv2d({.image = {2, 2}, .kernel = {2, 2}}, {inputs.a, a_bytes}, {inputs.b, b_bytes},
+                   {}, output, {.round_to = Input::fp16});
+    CHECK(output[0] == round_to_half(16.53125));
+  }
+}
+
+TEST_CASE("a bad format or plan is named, and nothing is written") {
+  Context context({.arch = Arch::ampere});
+  const std::vector<std::byte> bytes(3);
+  std::vector<Half> d{{7}};
+  const auto product = [&](Input format, std::size_t size, const Plan& plan) {
+    const Factors factors{format, std::span(bytes).first(size)};
+    context.matmul({1, 1, 1}, factors, factors, {}, d, plan);
+  };
+  CHECK_THROWS_WITH(product(Input::fp16, 3, {}), ContainsSubstring("A has 3 bytes"));
+  CHECK_THROWS_WITH(product(Input::e4m3, 1, {}), ContainsSubstring("ampere has no e4m3"));
+  CHECK_THROWS_WITH(product(Input::bf16, 2, {}), ContainsSubstring("only in FP32"));
+  CHECK_THROWS_WITH(product(Input::bf16, 2, {.round_to = Input::bf16}),
+                    ContainsSubstring("stored as FP32"));
+  CHECK_THROWS_WITH(product(Input::fp16, 2, {.round_to = Input::e4m3}),
+                    ContainsSubstring("fp16, bf16"));
+  CHECK_THROWS_WITH(product(Input::fp16, 2, {.channel_group = 0}),
+                    ContainsSubstring("channel_group"));
+  CHECK(d[0].bits == 7);
+}
+
 TEST_CASE("only hardware reports cycles") {
   const std::vector<Half> a(256);
   std::vector<float> c(256);

@@ -1,0 +1,1 @@
+tessera_tests(match tessera_match)
