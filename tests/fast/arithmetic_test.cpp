@@ -90,6 +90,25 @@ TEST_CASE("BF16 and TF32 factors of any two exponents match") {
   }
 }
 
+TEST_CASE("large products and sums match on both sides of the window's top") {
+  Stimulus random(8);
+  Problem problem(1, 1, 48, Format::fp32, {Input::tf32});
+  for (int factor = 12; factor <= 32; ++factor) {
+    for (int sum = 50; sum <= 62; ++sum) {
+      for (std::size_t k = 0; k < problem.a.cols(); ++k) {
+        const int exponent = random.one_in(2) ? factor : factor - random.between(0, 9);
+        problem.a.view().set(0, k, random.near(Input::tf32, exponent, 0));
+        problem.b.view().set(k, 0, random.near(Input::tf32, factor, 0));
+      }
+      set_all(problem.c, random.near(Format::fp32, sum, 0).bits);
+      CAPTURE(factor, sum);
+      for (const Arch arch : {Arch::ampere, Arch::hopper}) {
+        check_paths(arch, problem, problem.reference(arch));
+      }
+    }
+  }
+}
+
 TEST_CASE("sums cross between the two kernels, along k and across columns") {
   const Input input = GENERATE(Input::bf16, Input::tf32);
   Stimulus random(7);
