@@ -104,7 +104,7 @@ TEST_CASE("match finds a convolution's plan") {
        kDeep,
        {.k_part = 576, .deal = 2, .channel_group = 64, .tf32 = Tf32::nearest_away}},
       {Input::fp16, kStem, {.interleave = 4, .channel_group = 64}},
-      {Input::fp16, kStem, {.k_step = 8, .channel_group = 64, .channel_pad = 4, .width_pad = 2}},
+      {Input::fp16, kStem, {.channel_group = 64, .channel_pad = 8, .width_pad = 2}},
       {Input::tf32, kStem, {.channel_group = 64, .unit = Unit::fma}},
   }));
   CAPTURE(flags(plan));

@@ -86,7 +86,11 @@ class Orders {
     return fresh(plans);
   }
 
-  std::vector<Plan> without_padding() { return fresh(channel_orders(1)); }
+  std::vector<Plan> on_fma() {
+    std::vector<Plan> plans = channel_orders(1);
+    for (Plan& plan : plans) plan.unit = Unit::fma;
+    return fresh(plans);
+  }
 
  private:
   // Each plan with each value of one setting.
@@ -125,19 +129,33 @@ class Orders {
     return kept;
   }
 
+  // Neither the order within a block nor a block of zeros changes a bit, so the key has neither.
   bool is_new(const Plan& plan) {
-    const auto hash = [](const auto& numbers) {
-      return std::hash<std::string_view>{}(
-          {reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes()});
-    };
-    const Order order = make_order(plan, problem_.depth, problem_.kernel, block_);
-    return seen_.emplace(hash(order.terms), hash(order.ends)).second;
+    const std::size_t block = plan.unit == Unit::fma ? 1 : block_;
+    Order order = make_order(plan, problem_.depth, problem_.kernel, block);
+    std::vector<std::uint32_t> key;
+    std::size_t k = 0;
+    for (const std::size_t end : order.ends) {
+      while (k < end) {
+        const auto terms = std::span(order.terms).subspan(k, std::min(block, end - k));
+        k += terms.size();
+        std::ranges::sort(terms);
+        const auto padding = std::ranges::lower_bound(terms, Order::kZero);
+        if (padding == terms.begin()) continue;
+        key.insert(key.end(), terms.begin(), padding);
+        key.push_back(Order::kZero);
+      }
+      key.push_back(Order::kZero);
+    }
+    const std::string_view bytes(reinterpret_cast<const char*>(key.data()),
+                                 std::span(key).size_bytes());
+    return seen_.insert(std::hash<std::string_view>{}(bytes)).second;
   }
 
   Problem problem_;
   std::size_t block_;
   std::vector<std::size_t> steps_{0};
-  std::set<std::pair<std::size_t, std::size_t>> seen_;
+  std::set<std::size_t> seen_;
 };
 
 // `plan` with each Ending that can make a difference: the usual ones, the rare ones, or both.
@@ -215,8 +233,7 @@ std::vector<Family> families(const Problem& problem, std::span<const Arch> archs
 std::vector<Family> fma_families(const Problem& problem, Arch arch,
                                  std::span<const ResultType> types) {
   std::vector<Family> all;
-  for (Plan order : Orders(problem, arch).without_padding()) {
-    order.unit = Unit::fma;
+  for (const Plan& order : Orders(problem, arch).on_fma()) {
     for (const ResultType& type : types) {
       if (type.accumulate != Format::fp32) continue;
       all.push_back({{arch}, Format::fp32, endings(order, type, problem.has_c, true, false)});
