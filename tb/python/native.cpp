@@ -5,44 +5,51 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 
 #include <array>
-#include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "api/conv.hpp"
 #include "api/engine.hpp"
+#include "api/match/match.hpp"
+#include "api/plan.hpp"
+#include "model/units.hpp"
+#include "python/unlocked.hpp"
 
 namespace nb = nanobind;
 
 namespace tessera {
 namespace {
 
-using Input = nb::ndarray<nb::ro, nb::device::cpu>;
-using Output = nb::ndarray<nb::device::cpu>;
+using Source = nb::ndarray<nb::ro, nb::device::cpu>;
+using Target = nb::ndarray<nb::device::cpu>;
 using Pair = std::array<std::size_t, 2>;
 
+struct Method {
+  EngineOptions engine;
+  Plan plan;
+};
+
 template <class Array>
-auto first_element(const Array& array) {
-  using Byte = std::conditional_t<std::is_same_v<Array, Input>, const std::byte, std::byte>;
-  return BasicView<Byte>{static_cast<Byte*>(array.data()),
-                         array.itemsize() == sizeof(Half) ? Format::fp16 : Format::fp32, 1, 1};
+Format sum_format(const Array& array) {
+  return array.itemsize() == sizeof(Half) ? Format::fp16 : Format::fp32;
 }
 
 // All of a contiguous array, as one row.
-template <class Array>
-auto flat(const Array& array) {
-  auto view = first_element(array);
-  view.cols = array.size();
-  return view;
+template <class Array, class Kind>
+auto flat(const Array& array, Kind format) {
+  using Byte = std::conditional_t<std::is_same_v<Array, Source>, const std::byte, std::byte>;
+  return BasicView<Byte, Kind>{static_cast<Byte*>(array.data()), format, 1, array.size()};
 }
 
 // Matrix number `index` of a stack with any number of dimensions.
-template <class Array>
-auto matrix(const Array& array, std::size_t index) {
+template <class Array, class Kind>
+auto matrix(const Array& array, Kind format, std::size_t index) {
   const std::size_t stacked = array.ndim() - 2;
-  auto view = first_element(array);
+  auto view = flat(array, format);
   for (std::size_t axis = stacked; axis-- > 0; index /= array.shape(axis)) {
     view.row_stride = array.stride(axis);
     view.data = view.address(index % array.shape(axis), 0);
@@ -54,33 +61,128 @@ auto matrix(const Array& array, std::size_t index) {
   return view;
 }
 
-// Lets Python run its signal handlers. Taking the GIL can be slow, so this is rationed.
-Progress signal_check() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()](double) mutable {
-    if (Clock::now() - last < std::chrono::milliseconds(50)) return;
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    last = Clock::now();
-  };
-}
+// A stack of products. With no elements in D, there are none.
+struct Products {
+  Inputs inputs;
+  Source a;
+  Source b;
+  std::optional<Source> c;
+  Target d;
 
-void matmul(const EngineOptions& options, const Input& a, const Input& b,
-            const std::optional<Input>& c, const Output& d) {
-  const nb::gil_scoped_release unlocked;
-  Engine engine(options);
-  if (d.size() == 0) return;
-  const Progress check = signal_check();
-  const std::size_t count = d.size() / d.shape(d.ndim() - 2) / d.shape(d.ndim() - 1);
-  for (std::size_t i = 0; i < count; ++i) {
-    Gemm gemm{matrix(a, i), matrix(b, i), std::nullopt, matrix(d, i)};
-    if (c) gemm.c = matrix(*c, i);
-    engine.gemm(gemm, check);
-    check(1);
+  std::size_t count() const {
+    return d.size() == 0 ? 0 : d.size() / d.shape(d.ndim() - 2) / d.shape(d.ndim() - 1);
   }
+
+  Gemm operator[](std::size_t i) const {
+    Gemm gemm{matrix(a, inputs.a, i), matrix(b, inputs.b, i), {}, matrix(d, sum_format(d), i)};
+    if (c) gemm.c = matrix(*c, sum_format(*c), i);
+    return gemm;
+  }
+};
+
+struct Convolution {
+  Inputs inputs;
+  ConvShape shape;
+  Source input;
+  Source weight;
+  Source bias;
+  Target output;
+
+  Conv with(const Plan& plan) const {
+    return {shape,
+            flat(input, inputs.a),
+            flat(weight, inputs.b),
+            flat(bias, sum_format(bias)),
+            flat(output, sum_format(output)),
+            plan};
+  }
+};
+
+// So that a bad option is an error even where there is nothing to compute.
+void check(const Method& method, Inputs inputs, const Target& d) {
+  const Format sums = accumulator(method.plan, sum_format(d));
+  check_formats(method.engine.arch, inputs, sums, sums);
+  check_plan(method.plan, inputs, sum_format(d));
 }
 
-ConvShape conv_shape(const Input& input, const Input& weight, Pair stride, Pair padding,
+void run_products(const Products& products, const Method& method) {
+  check(method, products.inputs, products.d);
+  without_gil([&](const Progress& signals) {
+    Engine engine(method.engine);
+    for (std::size_t i = 0; i < products.count(); ++i) {
+      engine.gemm(products[i], method.plan, signals);
+      signals(1);
+    }
+  });
+}
+
+void run_convolution(const Convolution& convolution, const Method& method) {
+  check(method, convolution.inputs, convolution.output);
+  without_gil([&](const Progress& signals) {
+    Engine engine(method.engine);
+    convolve(engine, convolution.with(method.plan), signals);
+  });
+}
+
+nb::list as_keywords(const std::vector<Candidate>& candidates) {
+  nb::list list;
+  for (const Candidate& candidate : candidates) {
+    const nb::dict keywords;
+    keywords["arch"] = std::string(name(candidate.arch));
+    keywords["accumulate"] = std::string(name(candidate.accumulate));
+    for (const Setting& setting : settings(candidate.plan)) {
+      keywords[setting.name.c_str()] = setting.value;
+    }
+    list.append(keywords);
+  }
+  return list;
+}
+
+template <class Seen>
+nb::dict search(const Seen& seen, const MatchOptions& options) {
+  MatchResult found;
+  without_gil([&](const Progress& signals) { found = match(seen, options, signals); });
+  std::vector<Candidate> without;  // any generation that has the format gives these
+  for (const Plan& plan : found.without_tensor_core) {
+    without.push_back({options.arch.value_or(kAllArchs.back()), Format::fp32, plan});
+  }
+  const nb::dict fields;
+  fields["matches"] = as_keywords(found.matches);
+  fields["without_tensor_core"] = as_keywords(without);
+  fields["nearest"] = as_keywords(found.nearest);
+  fields["differing"] = found.differing;
+  fields["tried"] = found.tried;
+  return fields;
+}
+
+nb::dict match_products(const Products& products, const MatchOptions& options) {
+  std::vector<Observed> seen;
+  for (std::size_t i = 0; i < products.count(); ++i) {
+    const Gemm gemm = products[i];
+    seen.push_back({gemm.a, gemm.b, gemm.c, gemm.d});
+  }
+  return search(seen, options);
+}
+
+nb::dict match_convolution(const Convolution& convolution, const MatchOptions& options) {
+  return search(convolution.with({}), options);
+}
+
+MatchOptions match_options(const std::optional<std::string>& arch, bool all, bool nearest,
+                           unsigned threads) {
+  MatchOptions options{.all = all, .nearest = nearest, .threads = threads};
+  if (arch) options.arch = parse_arch(*arch);
+  return options;
+}
+
+// Both arrays are contiguous.
+void encode_all(const std::string& format, const Source& doubles, const Target& words) {
+  const auto* const values = static_cast<const double*>(doubles.data());
+  const InputView to = flat(words, parse_input(format));
+  for (std::size_t i = 0; i < to.cols; ++i) to.set(0, i, to_word(values[i], to.format));
+}
+
+ConvShape conv_shape(const Source& input, const Source& weight, Pair stride, Pair padding,
                      Pair dilation, std::size_t groups) {
   return {.batch = input.shape(0),
           .in_channels = input.shape(1),
@@ -93,21 +195,17 @@ ConvShape conv_shape(const Input& input, const Input& weight, Pair stride, Pair 
           .groups = groups};
 }
 
-void conv2d(const EngineOptions& options, const ConvShape& shape, const Input& input,
-            const Input& weight, const Input& bias, const Output& output) {
-  const nb::gil_scoped_release unlocked;
-  Engine engine(options);
-  convolve(engine, {shape, flat(input), flat(weight), flat(bias), flat(output)}, signal_check());
-}
-
-EngineOptions engine_options(const std::string& arch, const std::string& backend, unsigned threads,
-                             const std::string& port) {
-  EngineOptions options;
-  options.arch = parse_arch(arch);
-  options.backend = parse_backend(backend);
-  options.threads = threads;
-  options.port = port;
-  return options;
+Method method(const std::string& arch, const std::string& backend, unsigned threads,
+              const std::string& port, const nb::dict& plan) {
+  Method made;
+  made.engine.arch = parse_arch(arch);
+  made.engine.backend = parse_backend(backend);
+  made.engine.threads = threads;
+  made.engine.port = port;
+  for (const auto& [key, value] : plan) {
+    apply(made.plan, {nb::cast<std::string>(key), nb::cast<decltype(Setting::value)>(value)});
+  }
+  return made;
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -122,17 +220,34 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature
   nb::register_exception_translator(translate);
+  nb::set_leak_warnings(false);  // a daemon thread rightly still holds objects at exit
   module.attr("VERSION") = TESSERA_VERSION;
   module.attr("HAS_RTL") = TESSERA_HAS_RTL != 0;
-  nb::class_<EngineOptions>(module, "Options").def(nb::new_(&engine_options));
+  module.def("encode", encode_all);
+  nb::class_<Inputs>(module, "Inputs")
+      .def(nb::new_([](const std::string& text) { return parse_inputs(text); }))
+      .def("exist", [](Inputs inputs, const std::string& arch, const std::string& accumulate) {
+        return has_unit(parse_arch(arch), inputs) && accumulates(inputs, parse_format(accumulate));
+      });
+  nb::class_<Method>(module, "Method").def(nb::new_(&method));
   nb::class_<ConvShape>(module, "ConvShape")
       .def(nb::new_(&conv_shape))
       .def("output", [](const ConvShape& shape) {
         const Extent size = shape.output();
         return Pair{size.height, size.width};
       });
-  module.def("matmul", matmul, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-  module.def("conv2d", conv2d);
+  const nb::arg any;
+  const auto optional = nb::arg().none();
+  nb::class_<MatchOptions>(module, "Search").def(nb::new_(&match_options), optional, any, any, any);
+  nb::class_<Products>(module, "Products")
+      .def(nb::init<Inputs, Source, Source, std::optional<Source>, Target>(), any, any, any,
+           optional, any)
+      .def("run", run_products)
+      .def("match", match_products);
+  nb::class_<Convolution>(module, "Convolution")
+      .def(nb::init<Inputs, ConvShape, Source, Source, Source, Target>())
+      .def("run", run_convolution)
+      .def("match", match_convolution);
 }
 
 }  // namespace tessera

@@ -120,6 +120,8 @@ def test_rtl_agrees_or_says_that_it_is_missing(backend):
     a, b, c = halves(2, 17, 33), halves(33, 19), halves(19)
     if tessera.HAS_RTL:
         assert_same(tessera.matmul(a, b, c, backend=backend), tessera.matmul(a, b, c))
+        plan = {"k_part": 16, "round_to": "fp16"}
+        assert_same(tessera.matmul(a, b, backend=backend, **plan), tessera.matmul(a, b, **plan))
     else:
         with pytest.raises(ValueError, match="without Verilator"):
             tessera.matmul(a, b, backend=backend)
@@ -135,7 +137,7 @@ def test_rtl_agrees_or_says_that_it_is_missing(backend):
         ({"a": [1j, 2, 3]}, TypeError, "a must hold real numbers"),
         ({"b": None}, TypeError, "b must hold real numbers"),
         ({"accumulate": "bf16"}, ValueError, "fp16, fp32"),
-        ({"arch": "pascal"}, ValueError, "volta, ampere, hopper"),
+        ({"arch": "pascal"}, ValueError, "unknown arch 'pascal'"),
         ({"arch": 70}, TypeError, "arch must be a string"),
         ({"backend": "gpu"}, ValueError, "unknown backend"),
         ({"backend": "board"}, ValueError, "TESSERA_PORT"),
@@ -180,6 +182,29 @@ def test_another_thread_runs_and_can_interrupt(backend):
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, previous)
+
+
+DAEMON = """
+import sys, threading, time, numpy, tessera
+a = numpy.ones((int(sys.argv[1]),) * 2, "f2")
+def work():
+    while True:
+        tessera.matmul(a, a, backend=sys.argv[2], threads=2)
+class Slow:  # keeps the interpreter exiting for long enough that the thread asks for the GIL
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+sys.slow = Slow()
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("size", "backend"), [(200, "model"), (3000, "model"), *[(200, "rtl")] * tessera.HAS_RTL]
+)
+def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(size, backend):
+    run = subprocess.run([sys.executable, "-c", DAEMON, str(size), backend], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_pytorch_is_optional():

@@ -1,55 +1,44 @@
-"""Checks the arguments of the public functions, and converts them for the extension."""
+"""Checks the options of the public functions, and converts them for the extension."""
 
 import operator
 import os
-import sys
-from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from tessera import _native
+from tessera._formats import own_format
 
-Array: TypeAlias = NDArray[Any]
 Accumulate: TypeAlias = Literal["fp32", "fp16"]
-Arch: TypeAlias = Literal["volta", "ampere", "hopper"]
-Backend: TypeAlias = Literal["model", "rtl", "rtl-sm", "board"]
+Arch: TypeAlias = Literal["volta", "turing", "ampere", "ada", "hopper"]
+Backend: TypeAlias = Literal["model", "rtl", "rtl-sm", "rtl-axi", "board"]
+
+
+class Plan(TypedDict, total=False):
+    """The keywords that say in what order to sum. docs/plans.md explains them."""
+
+    k_part: int
+    deal: int
+    residue: int
+    k_step: int
+    interleave: int
+    channel_group: int
+    channel_pad: int
+    width_pad: int
+    bias_at: Literal["start", "first-part", "after-sum", "after-rounding"] | None
+    merge: Literal["fp32", "rounded", "in-place"]
+    round_to: Literal["fp16", "bf16"] | None
+    tf32: Literal["truncate", "nearest-even", "nearest-away"]
+    unit: Literal["tensor-core", "fma"]
+
 
 _LARGEST = 2**31 - 1
 
 
-def _is_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")  # nobody has a tensor before importing PyTorch
-    return torch is not None and isinstance(value, torch.Tensor)
-
-
-def to_array(name: str, value: Any, dtype: str) -> Array:
-    """`value` rounded to nearest `dtype`. An array that has that type already is not copied."""
-    if _is_tensor(value):
-        torch = sys.modules["torch"]
-        if value.device.type != "cpu":
-            raise ValueError(f"{name} is on the device '{value.device}': move it to the CPU")
-        value = value.detach()
-        # From float64, PyTorch would round twice; NumPy does not.
-        if value.is_floating_point() and value.dtype != torch.float64:
-            value = value.to(getattr(torch, dtype))
-        value = value.numpy(force=True)
-    array = np.asarray(value)
-    if array.dtype.kind not in "fiub":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
-    return np.require(array, dtype, ["ALIGNED"])
-
-
-def like(result: Array, *operands: object) -> Any:
-    """`result` as a tensor if any of the operands is one."""
-    return sys.modules["torch"].from_numpy(result) if any(map(_is_tensor, operands)) else result
-
-
-def accumulator_type(accumulate: str) -> str:
-    if accumulate not in ("fp32", "fp16"):
-        raise ValueError(f"unknown accumulate {accumulate!r}: use one of fp16, fp32")
-    return "float32" if accumulate == "fp32" else "float16"
+def string(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, not {value!r}")
+    return value
 
 
 def integer(name: str, value: Any, lowest: int) -> int:
@@ -69,12 +58,56 @@ def pair(name: str, value: int | Sequence[int], lowest: int) -> list[int]:
     return [integer(name, item, lowest) for item in values]
 
 
-def options(arch: str, backend: str, threads: int | None) -> _native.Options:
-    for name, value in (("arch", arch), ("backend", backend)):
-        if not isinstance(value, str):
-            raise TypeError(f"{name} must be a string, not {value!r}")
+def thread_count(threads: int | None) -> int:
+    return 0 if threads is None else integer("threads", threads, 1)
+
+
+def sum_types(accumulate: str, round_to: str | None) -> tuple[str, str]:
+    """The NumPy types of C and of the result. NumPy has no BF16, so FP32 holds it."""
+    if accumulate not in ("fp32", "fp16"):
+        raise ValueError(f"unknown accumulate {accumulate!r}: use one of fp16, fp32")
+    if accumulate == "fp32":
+        return "float32", "float16" if round_to == "fp16" else "float32"
+    if round_to is not None:
+        raise ValueError("round_to rounds FP32 sums: leave it out with accumulate='fp16'")
+    return "float16", "float16"
+
+
+def own_inputs(a: object, b: object) -> str | None:
+    """The formats of two BF16 operands or of two FP8 operands."""
+    left, right = own_format(a), own_format(b)
+    if left is None or right is None or (left == "bf16") != (right == "bf16"):
+        return None
+    return left if left == right else f"{left},{right}"
+
+
+def choose_inputs(inputs: str | None, a: object, b: object, arch: str, accumulate: str) -> str:
+    if inputs is not None:
+        return string("inputs", inputs)
+    own = own_inputs(a, b)
+    if own and _native.Inputs(own).exist(arch, accumulate):
+        return own
+    if own or own_format(a) or own_format(b):
+        cause = (
+            f"{arch} does not sum {own} products in {accumulate}"
+            if own
+            else "the operands' types differ"
+        )
+        message = f"{cause}, so both operands are rounded to FP16: give inputs= to choose"
+        warnings.warn(message, stacklevel=3)
+    return "fp16"
+
+
+def method(arch: str, backend: str, threads: int | None, plan: Mapping[str, Any]) -> _native.Method:
     port = os.environ.get("TESSERA_PORT", "")
     if backend == "board" and not port:
         raise ValueError("the board backend needs its serial device in the variable TESSERA_PORT")
-    count = 0 if threads is None else integer("threads", threads, 1)
-    return _native.Options(arch, backend, count, port)
+    settings: dict[str, int | str] = {}
+    for name, value in plan.items():
+        if name not in Plan.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is not None:
+            counted = Plan.__annotations__[name] is int
+            settings[name] = integer(name, value, 0) if counted else string(name, value)
+    arch, backend = string("arch", arch), string("backend", backend)
+    return _native.Method(arch, backend, thread_count(threads), port, settings)

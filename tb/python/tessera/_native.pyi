@@ -8,8 +8,19 @@ _Array: TypeAlias = NDArray[Any]
 VERSION: str
 HAS_RTL: bool
 
-class Options:
-    def __init__(self, arch: str, backend: str, threads: int, port: str, /) -> None: ...
+def encode(format: str, doubles: _Array, words: _Array, /) -> None: ...
+
+class Inputs:
+    def __init__(self, names: str, /) -> None: ...
+    def exist(self, arch: str, accumulate: str, /) -> bool: ...
+
+class Method:
+    def __init__(
+        self, arch: str, backend: str, threads: int, port: str, plan: dict[str, int | str], /
+    ) -> None: ...
+
+class Search:
+    def __init__(self, arch: str | None, all: bool, nearest: bool, threads: int, /) -> None: ...
 
 class ConvShape:
     def __init__(
@@ -24,13 +35,23 @@ class ConvShape:
     ) -> None: ...
     def output(self) -> list[int]: ...
 
-def matmul(options: Options, a: _Array, b: _Array, c: _Array | None, d: _Array, /) -> None: ...
-def conv2d(
-    options: Options,
-    shape: ConvShape,
-    input: _Array,
-    weight: _Array,
-    bias: _Array,
-    output: _Array,
-    /,
-) -> None: ...
+class Products:
+    def __init__(
+        self, inputs: Inputs, a: _Array, b: _Array, c: _Array | None, d: _Array, /
+    ) -> None: ...
+    def run(self, method: Method, /) -> None: ...
+    def match(self, search: Search, /) -> dict[str, Any]: ...
+
+class Convolution:
+    def __init__(
+        self,
+        inputs: Inputs,
+        shape: ConvShape,
+        input: _Array,
+        weight: _Array,
+        bias: _Array,
+        output: _Array,
+        /,
+    ) -> None: ...
+    def run(self, method: Method, /) -> None: ...
+    def match(self, search: Search, /) -> dict[str, Any]: ...

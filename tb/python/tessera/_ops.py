@@ -2,34 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tessera import _arguments, _native
-from tessera._arguments import Accumulate, Arch, Backend, to_array
+from tessera._arguments import Accumulate, Arch, Backend, Plan
+from tessera._formats import Array, like, to_array, to_factors
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
-def matmul(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: ArrayLike | None = None,
-    *,
-    accumulate: Accumulate = "fp32",
-    arch: Arch = "volta",
-    backend: Backend = "model",
-    threads: int | None = None,
-) -> Any:
-    """`a @ b + c` as a Tensor Core computes it when k is walked in order.
-
-    Shapes follow `numpy.matmul`. `a` and `b` are rounded to FP16. `c` is rounded to the
-    `accumulate` type, is broadcast to the result's shape, and is where each sum starts. The result
-    has the `accumulate` type; it is a tensor if any operand is, and otherwise a NumPy array.
-    """
-    options = _arguments.options(arch, backend, threads)
-    dtype = _arguments.accumulator_type(accumulate)
-    left, right = to_array("a", a, "float16"), to_array("b", b, "float16")
+def products(
+    a: object, b: object, c: object, inputs: str, types: tuple[str, str]
+) -> tuple[_native.Products, Array]:
+    """The work that `matmul` does, and the array for its result. `types` are C's and D's."""
+    formats, names = _native.Inputs(inputs), inputs.split(",")
+    left, right = to_factors("a", a, names[0]), to_factors("b", b, names[-1])
     shapes = f"a has shape {left.shape} and b has shape {right.shape}"
     if left.ndim == 0 or right.ndim == 0:
         raise ValueError(f"{shapes}: each needs at least one dimension")
@@ -45,21 +36,85 @@ def matmul(
         batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
     except ValueError:
         raise ValueError(f"{shapes}: their batch dimensions do not broadcast") from None
-    result = np.empty(batch + kept, dtype)
+    result = np.empty(batch + kept, types[1])
 
     if right.ndim == 2 and left.flags.c_contiguous:  # one tall product shares the work on b
         batch, m = (), math.prod(batch) * m
         left = left.reshape(m, k)
     start = None
     if c is not None:
-        given = to_array("c", c, dtype)
+        given = to_array("c", c, types[0])
         try:
             start = np.broadcast_to(given, result.shape).reshape(*batch, m, n)
         except ValueError:
             raise ValueError(f"c has shape {given.shape}, but a @ b has {result.shape}") from None
     left, right = np.broadcast_to(left, (*batch, m, k)), np.broadcast_to(right, (*batch, k, n))
-    _native.matmul(options, left, right, start, result.reshape(*batch, m, n))
-    return _arguments.like(result, a, b, c)
+    return _native.Products(formats, left, right, start, result.reshape(*batch, m, n)), result
+
+
+def convolution(
+    input: object,
+    weight: object,
+    bias: object,
+    inputs: str,
+    types: tuple[str, str],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    dilation: int | Sequence[int] = 1,
+    groups: int = 1,
+) -> tuple[_native.Convolution, Array]:
+    """The work that `conv2d` does, and the array for its result."""
+    formats, names = _native.Inputs(inputs), inputs.split(",")
+    images, filters = to_factors("input", input, names[0]), to_factors("weight", weight, names[-1])
+    shapes = f"input has shape {images.shape} and weight has shape {filters.shape}"
+    if images.ndim not in (3, 4) or filters.ndim != 4:
+        raise ValueError(f"{shapes}: input needs 3 or 4 dimensions, and weight needs 4")
+    groups = _arguments.integer("groups", groups, 1)
+    if images.shape[-3] != filters.shape[1] * groups:
+        raise ValueError(f"{shapes}: input needs {filters.shape[1] * groups} channels")
+    start = np.empty(0, types[0]) if bias is None else to_array("bias", bias, types[0])
+    if bias is not None and start.shape != filters.shape[:1]:
+        raise ValueError(f"bias has shape {start.shape}, but needs {filters.shape[:1]}")
+
+    stack = np.ascontiguousarray(images if images.ndim == 4 else images[np.newaxis])
+    filters, start = np.ascontiguousarray(filters), np.ascontiguousarray(start)
+    shape = _native.ConvShape(
+        stack,
+        filters,
+        _arguments.pair("stride", stride, 1),
+        _arguments.pair("padding", padding, 0),
+        _arguments.pair("dilation", dilation, 1),
+        groups,
+    )
+    result = np.empty((*images.shape[:-3], len(filters), *shape.output()), types[1])
+    return _native.Convolution(formats, shape, stack, filters, start, result), result
+
+
+def matmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike | None = None,
+    *,
+    accumulate: Accumulate = "fp32",
+    arch: Arch = "volta",
+    backend: Backend = "model",
+    threads: int | None = None,
+    inputs: str | None = None,
+    **plan: "Unpack[Plan]",
+) -> Any:
+    """`a @ b + c` as a Tensor Core computes it, in order of k unless a plan says otherwise.
+
+    Shapes follow `numpy.matmul`. `a` and `b` are rounded to `inputs`: by default FP16, or their own
+    BF16 or FP8 where `arch` has it. `c` is rounded to the `accumulate` type, is broadcast to the
+    result's shape, and is where each sum starts. The result has the `accumulate` type, or that of
+    `round_to`; it is a tensor if any operand is, and otherwise a NumPy array.
+    """
+    method = _arguments.method(arch, backend, threads, plan)
+    types = _arguments.sum_types(accumulate, plan.get("round_to"))
+    inputs = _arguments.choose_inputs(inputs, a, b, arch, accumulate)
+    work, result = products(a, b, c, inputs, types)
+    work.run(method)
+    return like(result, plan.get("round_to"), a, b, c)
 
 
 def conv2d(
@@ -75,36 +130,20 @@ def conv2d(
     arch: Arch = "volta",
     backend: Backend = "model",
     threads: int | None = None,
+    inputs: str | None = None,
+    **plan: "Unpack[Plan]",
 ) -> Any:
     """`torch.nn.functional.conv2d` as one Tensor Core dot product for each output.
 
     `input` is (batch, channels, height, width), where the batch may be left out, and `weight` is
-    (outputs, channels / groups, height, width). Each sum starts from its bias and takes the weights
-    by channel, then row, then column. Types are as for `matmul`.
+    (outputs, channels / groups, height, width). Unless a plan says otherwise, each sum starts from
+    its bias and takes the weights by channel, then row, then column. Types are as for `matmul`.
     """
-    options = _arguments.options(arch, backend, threads)
-    dtype = _arguments.accumulator_type(accumulate)
-    images, filters = to_array("input", input, "float16"), to_array("weight", weight, "float16")
-    shapes = f"input has shape {images.shape} and weight has shape {filters.shape}"
-    if images.ndim not in (3, 4) or filters.ndim != 4:
-        raise ValueError(f"{shapes}: input needs 3 or 4 dimensions, and weight needs 4")
-    groups = _arguments.integer("groups", groups, 1)
-    if images.shape[-3] != filters.shape[1] * groups:
-        raise ValueError(f"{shapes}: input needs {filters.shape[1] * groups} channels")
-    start = np.empty(0, dtype) if bias is None else to_array("bias", bias, dtype)
-    if bias is not None and start.shape != filters.shape[:1]:
-        raise ValueError(f"bias has shape {start.shape}, but needs {filters.shape[:1]}")
-
-    stack = np.ascontiguousarray(images if images.ndim == 4 else images[np.newaxis])
-    filters, start = np.ascontiguousarray(filters), np.ascontiguousarray(start)
-    shape = _native.ConvShape(
-        stack,
-        filters,
-        _arguments.pair("stride", stride, 1),
-        _arguments.pair("padding", padding, 0),
-        _arguments.pair("dilation", dilation, 1),
-        groups,
+    method = _arguments.method(arch, backend, threads, plan)
+    types = _arguments.sum_types(accumulate, plan.get("round_to"))
+    inputs = _arguments.choose_inputs(inputs, input, weight, arch, accumulate)
+    work, result = convolution(
+        input, weight, bias, inputs, types, stride, padding, dilation, groups
     )
-    result = np.empty((*images.shape[:-3], len(filters), *shape.output()), dtype)
-    _native.conv2d(options, shape, stack, filters, start, result)
-    return _arguments.like(result, input, weight, bias)
+    work.run(method)
+    return like(result, plan.get("round_to"), input, weight, bias)
