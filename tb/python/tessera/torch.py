@@ -1,168 +1,147 @@
-"""Runs an unchanged PyTorch model's products and convolutions through Tessera.
+"""Runs an unchanged PyTorch model's products and convolutions through Tessera."""
 
-It listens at PyTorch's dispatcher, where linear layers, einsum, attention and recurrent layers have
-all been broken down into a few operators.
-"""
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any
+import numpy as np
 
 try:
     import torch
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("tessera.torch needs PyTorch: pip install torch") from error
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.nn.functional import pad
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from tessera._arguments import Accumulate, Arch, Backend
+from tessera._formats import to_array
 from tessera._ops import conv2d, matmul
+from tessera._torch import recorder
+from tessera._torch.autocast import follow_cuda_autocast
+from tessera._torch.calls import Call, Convolution, Product, as_conv2d
+from tessera._torch.describe import describe
+from tessera._torch.listen import listen
+from tessera._torch.profile import load
+from tessera._torch.replay import Replay
+from tessera._torch.report import EmulationWarning, Report, note_passed, warn
 
-__all__ = ["emulate"]
-
-
-def _widen(result: Tensor, operand: Tensor) -> Tensor:
-    """Scaling and bias are applied in FP32 at least, as cuBLAS and cuDNN do."""
-    return result.to(torch.promote_types(operand.dtype, torch.float32))
-
-
-def _product(options: dict[str, Any], a: Tensor, b: Tensor) -> Tensor:
-    return _widen(matmul(a, b, **options), a)
-
-
-def _add_product(
-    options: dict[str, Any], c: Tensor, a: Tensor, b: Tensor, beta: float = 1, alpha: float = 1
-) -> Tensor:
-    scaled = _product(options, a, b) * alpha
-    return scaled if beta == 0 else scaled.add_(_widen(c, c) * beta)
+__all__ = ["EmulationWarning", "Report", "emulate", "record"]
 
 
-def _add_batches(
-    options: dict[str, Any], c: Tensor, a: Tensor, b: Tensor, **scales: float
-) -> Tensor:
-    return _add_product(options, c, a.transpose(0, 1).flatten(1), b.flatten(0, 1), **scales)
+def _to_fp16(x: Tensor) -> tuple[Tensor, int, int]:
+    """The rounded tensor, and how many values overflowed and were flushed to zero."""
+    with np.errstate(over="ignore"):
+        half = to_array("an operand", x, "float16")
+    values = to_array("an operand", x, "float64" if x.dtype == torch.float64 else "float32")
+    sizes = half.view(np.int16) & 0x7FFF  # NumPy is slow at FP16, and fast at its bits
+    infinite, zero = (np.count_nonzero(sizes == bits) for bits in (0x7C00, 0))
+    overflowed = infinite and infinite - np.count_nonzero(np.isinf(values))
+    flushed = zero and zero - np.count_nonzero(values == 0)
+    return torch.from_numpy(half), int(overflowed), int(flushed)
 
 
-def _convolve(
-    options: dict[str, Any], x: Tensor, weight: Tensor, steps: list[Sequence[int]], groups: int
-) -> Tensor:
-    """`steps` is the stride, the padding and the dilation, in one, two or three dimensions."""
-    if x.dim() == 3:
-        steps = [[first, *step] for first, step in zip((1, 0, 1), steps, strict=True)]
-        return _convolve(options, x.unsqueeze(2), weight.unsqueeze(2), steps, groups).squeeze(2)
-    if x.dim() == 5:  # the kernel's depth becomes more channels, and the output's more images
-        stride, padding, dilation = (step[0] for step in steps)
-        reach = (weight.shape[2] - 1) * dilation + 1
-        slabs = pad(x, (0, 0, 0, 0, padding, padding)).unfold(2, reach, stride)[..., ::dilation]
-        images = slabs.permute(0, 2, 1, 5, 3, 4).flatten(2, 3).flatten(0, 1)
-        flat = _convolve(options, images, weight.flatten(1, 2), [s[1:] for s in steps], groups)
-        return flat.unflatten(0, (len(x), slabs.shape[2])).transpose(1, 2).contiguous()
-    return _widen(conv2d(x, weight, None, steps[0], steps[1], steps[2], groups, **options), x)
+@dataclass
+class _InFp16:
+    """The default mode: FP16 operands, one chain, and then the scaling and the bias."""
 
+    options: dict[str, Any]
+    report: Report
 
-def _convolution(
-    options: dict[str, Any],
-    x: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: Sequence[int],
-    padding: Sequence[int],
-    dilation: Sequence[int],
-    transposed: bool,
-    output_padding: Sequence[int],
-    groups: int,
-    *_hints: bool,
-) -> Tensor:
-    axes = x.dim() - 2
-    stride, padding, dilation, output_padding = (
-        list(step) * (axes // len(step)) for step in (stride, padding, dilation, output_padding)
-    )
-    if transposed:  # an ordinary convolution of the input, spread out, with the kernel reversed
-        sizes = [(size - 1) * step + 1 for size, step in zip(x.shape[2:], stride, strict=True)]
-        spread = x.new_zeros(*x.shape[:2], *sizes)
-        spread[(..., *(slice(None, None, step) for step in stride))] = x
-        borders = []
-        for axis in reversed(range(axes)):
-            border = (weight.shape[2 + axis] - 1) * dilation[axis] - padding[axis]
-            borders += [border, border + output_padding[axis]]
-        x, stride, padding = pad(spread, borders), [1] * axes, [0] * axes
-        weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1)
-        weight = weight.flip(list(range(2, 2 + axes)))
-    result = _convolve(options, x, weight, [stride, padding, dilation], groups)
-    return result if bias is None else result.add_(bias.reshape(-1, *[1] * axes))
+    def compute(self, call: Call, original: Callable[..., Tensor]) -> Tensor | None:
+        if not isinstance(call, Product | Convolution):
+            return None
+        name = describe(call)
+        wide = torch.float64 if call.a.dtype == torch.float64 else torch.float32
+        a, b = self._round(call.a, name), self._round(call.b, name)
+        if isinstance(call, Convolution):
+            result = as_conv2d(replace(call, a=a, b=b), self._conv2d).to(wide)
+            if call.bias is not None:
+                result.add_(call.bias.reshape(-1, *[1] * (result.dim() - 2)))
+        else:
+            result = matmul(*replace(call, a=a, b=b).factors(), **self.options).to(wide)
+            if call.c is not None:
+                result = result * call.alpha
+                if call.beta != 0:
+                    result.add_(call.c.to(wide) * call.beta)
+        self.report.emulated[name] += 1
+        return result.to(getattr(call, "out_dtype", None) or call.a.dtype)
 
+    def passed(self, name: str) -> None:
+        note_passed(self.report, name)
 
-_OPERATORS: dict[str, Callable[..., Tensor]] = {
-    "mm": _product,
-    "bmm": _product,
-    "mv": _product,
-    "dot": _product,
-    "vdot": _product,
-    "addmm": _add_product,
-    "baddbmm": _add_product,
-    "addmv": _add_product,
-    "addbmm": _add_batches,
-    "convolution": _convolution,
-    "_convolution": _convolution,
-}
+    def _conv2d(self, x: Tensor, weight: Tensor, *steps: Any) -> Any:
+        return conv2d(x, weight, None, *steps, **self.options)
 
-
-def _is_plain(x: Tensor) -> bool:
-    return bool(x.is_floating_point() and x.layout == torch.strided and not x.is_nested)
-
-
-class _Mode(TorchDispatchMode):
-    def __init__(self, options: dict[str, Any]) -> None:
-        super().__init__()
-        self.options = options
-
-    def __torch_dispatch__(
-        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
-    ) -> Any:
-        kwargs = dict(kwargs or {})
-        if func.namespace != "aten":
-            return func(*args, **kwargs)
-        name = func.overloadpacket.__name__
-        emulated = _OPERATORS.get(name.removesuffix("_"))
-        if emulated is None or not all(_is_plain(x) for x in args if isinstance(x, Tensor)):
-            with self:  # in inference mode, operators such as linear arrive whole
-                result = func.decompose(*args, **kwargs)
-            return func(*args, **kwargs) if result is NotImplemented else result
-        out = args[0] if name.endswith("_") else kwargs.pop("out", None)
-        result = emulated(self.options, *args, **kwargs).to(args[0].dtype)
-        return result if out is None else out.resize_(result.shape).copy_(result)
+    def _round(self, x: Tensor, name: str) -> Tensor:
+        if x.dtype == torch.float16:
+            return x
+        half, overflowed, flushed = _to_fp16(x)
+        hint = "mode='gpu' keeps each tensor's type"
+        if overflowed and not self.report.overflowed:
+            warn(f"{overflowed} values overflow to infinity in FP16, in {name}; {hint}")
+        if flushed and not self.report.flushed:
+            warn(f"{flushed} values are flushed to zero in FP16, in {name}; {hint}")
+        self.report.overflowed += overflowed
+        self.report.flushed += flushed
+        return half
 
 
 @contextmanager
 def emulate(
-    arch: Arch = "volta",
+    arch: Arch | None = None,
     *,
     accumulate: Accumulate = "fp32",
     backend: Backend = "model",
     threads: int | None = None,
-) -> Iterator[None]:
+    mode: Literal["fp16", "gpu"] | None = None,
+    profile: str | os.PathLike[str] | None = None,
+) -> Iterator[Report]:
     """Within this block, this thread's floating-point products and convolutions run on Tessera.
 
-    Their operands are rounded to FP16, and their results keep the type that PyTorch would give. A
-    bias is added afterwards. Gradients are off.
+    In the default mode, "fp16", their operands are rounded to FP16 and summed in order. The mode
+    "gpu" does what PyTorch does on a GPU. A `profile` from `record` implies that mode, and gives
+    the generation, which is otherwise Volta. Gradients are off. What cannot be emulated is counted
+    in the report, with an EmulationWarning.
     """
-    options: dict[str, Any] = {
-        "arch": arch,
-        "accumulate": accumulate,
-        "backend": backend,
-        "threads": threads,
-    }
-    matmul([], [], **options)  # reports a bad option here, not from inside some layer
-    backends: Any = torch.backends
-    with ExitStack() as stack:
-        # Fused attention and LSTM kernels would keep their products to themselves.
-        stack.enter_context(sdpa_kernel(SDPBackend.MATH))
-        stack.callback(backends.mha.set_fastpath_enabled, backends.mha.get_fastpath_enabled())
-        backends.mha.set_fastpath_enabled(False)
-        stack.callback(setattr, backends.mkldnn, "enabled", backends.mkldnn.enabled)
-        backends.mkldnn.enabled = False
-        stack.enter_context(torch.no_grad())
-        stack.enter_context(_Mode(options))
-        yield
+    recorded = None if profile is None else load(profile)
+    if mode not in (None, "fp16", "gpu"):
+        raise ValueError(f"unknown mode {mode!r}: use one of fp16, gpu")
+    if recorded and mode == "fp16":
+        raise ValueError("a profile needs the mode 'gpu'")
+    if recorded and arch not in (None, recorded.arch):
+        raise ValueError(f"the profile {profile} was recorded on {recorded.arch}, not on {arch}")
+    generation = recorded.arch if recorded else "volta" if arch is None else arch
+    engine: dict[str, Any] = {"arch": generation, "backend": backend, "threads": threads}
+    matmul([], [], accumulate=accumulate, **engine)  # a bad option fails here, not in some layer
+    report = Report()
+    if not recorded and mode != "gpu":
+        with listen(_InFp16(engine | {"accumulate": accumulate}, report)):
+            yield report
+        return
+    if accumulate != "fp32":
+        raise ValueError("the mode 'gpu' follows PyTorch's allow_fp16_accumulation, not accumulate")
+    with listen(Replay(engine, recorded, report)), follow_cuda_autocast():
+        yield report
+
+
+@contextmanager
+def record(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Saves the plan of each product that this thread runs on the GPU, for `emulate`.
+
+    The results are the GPU's own. Gradients are off. `path` is replaced when the block ends, unless
+    it ends with an error.
+    """
+    profile = recorder.gpu_profile()
+    if Path(path).is_dir() or not Path(path).parent.is_dir():
+        raise OSError(f"cannot write the profile {path}: name a file in a folder that exists")
+    with TemporaryDirectory(dir=Path(path).parent) as folder:  # fails now, not after the work
+        with listen(recorder.Recorder(profile)):
+            yield
+        if not profile.calls:
+            raise RuntimeError(f"no product ran on the GPU, so {path} was not written")
+        draft = Path(folder, "profile")
+        draft.write_text(profile.text())
+        draft.replace(path)

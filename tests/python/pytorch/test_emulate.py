@@ -1,24 +1,10 @@
-"""Tensors as operands, and tessera.torch.emulate. Skipped where PyTorch is not installed."""
-
-import contextlib
+"""tessera.torch.emulate in its default mode."""
 
 import pytest
+import torch
+from torch import nn
 
 import tessera
-
-torch = pytest.importorskip("torch")
-nn = torch.nn
-
-
-@pytest.fixture(autouse=True)
-def _seed():
-    torch.manual_seed(1)
-
-
-@pytest.fixture(params=[contextlib.nullcontext, torch.inference_mode])
-def _any_mode(request):
-    with request.param():
-        yield
 
 
 def integers(*shape):
@@ -28,19 +14,6 @@ def integers(*shape):
 def nudged(x):
     """Rounds back to `x` in FP16, so that only an emulated product gives the exact answer."""
     return x * (1 + 2**-13)
-
-
-@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
-def test_tensors_in_and_out(dtype):
-    a = torch.randn(2, 20, 9, dtype=dtype, requires_grad=True).mT
-    b = torch.randn(20, 14, dtype=dtype)[:, ::2]
-    expected = tessera.matmul(a.detach().double().numpy(), b.double().numpy())
-    assert tessera.matmul(a, b).numpy().tobytes() == expected.tobytes()
-
-
-def test_other_devices_are_refused():
-    with pytest.raises(ValueError, match="move it to the CPU"):
-        tessera.matmul(torch.ones(2, device="meta"), torch.ones(2))
 
 
 @pytest.mark.usefixtures("_any_mode")
@@ -124,6 +97,36 @@ def test_fused_layers_hide_no_product(make, macs, monkeypatch):
     assert sum(seen) == macs
 
 
+@pytest.mark.usefixtures("_any_mode")
+@pytest.mark.parametrize("bias", [False, True])
+def test_a_fused_lstm_is_pytorchs_own_unfused_one(bias):
+    layer, x = nn.LSTM(8, 4, 2, bias, bidirectional=True), torch.randn(5, 3, 8)
+    with tessera.torch.emulate():
+        got = layer(x)
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            expected = layer(x)
+    assert all(map(torch.equal, (got[0], *got[1]), (expected[0], *expected[1])))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "message", "counts"),
+    [
+        (torch.float32, 65520, "2 values overflow to infinity", (4, 0)),
+        (torch.bfloat16, -1e6, "2 values overflow to infinity", (4, 0)),
+        (torch.float32, 2**-25, "2 values are flushed to zero", (0, 4)),
+        (torch.float64, -1e-60, "2 values are flushed to zero", (0, 4)),
+    ],
+)
+def test_values_that_fp16_loses_are_reported(dtype, value, message, counts):
+    x = torch.tensor([value, value, 0, torch.inf, 65519 // 2, 2**-24], dtype=dtype)
+    with pytest.warns(tessera.torch.EmulationWarning) as seen, tessera.torch.emulate() as report:
+        x @ torch.ones_like(x)
+        torch.conv1d(torch.ones_like(x)[None], x[None, None])
+    assert [(message in str(w.message), w.filename) for w in seen] == [(True, __file__)]
+    assert (report.overflowed, report.flushed) == counts
+
+
+@pytest.mark.usefixtures("_quiet")
 def test_types_are_kept_and_integers_and_sparse_tensors_are_left_alone():
     with tessera.torch.emulate():
         assert (torch.ones(2, 2).half() @ torch.ones(2, 2).half()).dtype == torch.float16
@@ -141,6 +144,14 @@ def test_everything_is_restored_after_an_error():
     assert torch.backends.mkldnn.enabled
 
 
-def test_a_bad_option_is_reported_at_once():
-    with pytest.raises(ValueError, match="unknown arch"), tessera.torch.emulate("pascal"):
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"arch": "pascal"}, "unknown arch"),
+        ({"mode": "cuda"}, "unknown mode"),
+        ({"mode": "gpu", "accumulate": "fp16"}, "allow_fp16_accumulation"),
+    ],
+)
+def test_a_bad_option_is_reported_at_once(options, message):
+    with pytest.raises(ValueError, match=message), tessera.torch.emulate(**options):
         pytest.fail("the block was entered")

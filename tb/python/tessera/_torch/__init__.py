@@ -1,0 +1,1 @@
+"""The parts of tessera.torch. All of this is internal."""

@@ -1,0 +1,117 @@
+"""Computes a call as PyTorch's CUDA libraries do, by a given plan or by the usual one."""
+
+from typing import Any, TypeAlias
+
+import torch
+from torch import Tensor
+
+from tessera import _native
+from tessera._arguments import own_inputs
+from tessera._ops import conv2d, matmul
+from tessera._torch import attention
+from tessera._torch.calls import Attention, Call, Convolution, Product, ScaledProduct, as_conv2d
+from tessera._torch.describe import (
+    accumulates_in_fp16,
+    allows_tf32,
+    attention_kernels,
+    format_of,
+    is_channels_last,
+)
+
+Keywords: TypeAlias = dict[str, Any]
+
+_ROUND_TO = {torch.float16: "fp16", torch.bfloat16: "bf16"}
+
+
+def inputs_of(call: Call) -> str | None:
+    """The call's formats, as `matmul` names them, if it has such."""
+    if isinstance(call, ScaledProduct):
+        return own_inputs(call.a, call.b)
+    if call.a.dtype != call.b.dtype:
+        return None
+    return {"fp16": "fp16", "bf16": "bf16", "fp32": "tf32"}.get(format_of(call.a))
+
+
+def result_type(call: Call) -> torch.dtype:
+    return getattr(call, "out_dtype", None) or call.a.dtype
+
+
+def usual_plan(call: Call, arch: str) -> Keywords | None:
+    """The commonest choice of the libraries. None if they would not use the Tensor Cores."""
+    inputs = inputs_of(call)
+    if inputs is None or not _native.Inputs(inputs).exist(arch, "fp32"):
+        return None
+    if isinstance(call, Attention):
+        fused = inputs != "tf32" and call.a.dim() == 4 and call.dropout_p == 0
+        return attention.usual_plan(call, arch) if fused and attention_kernels() else None
+    if isinstance(call, ScaledProduct):
+        by_row = (1, len(call.a)), (1, call.b.shape[1])  # not by blocks of k
+        if call.scale_a.numel() not in by_row[0] or call.scale_b.numel() not in by_row[1]:
+            return None
+        return {} if call.use_fast_accum else {"k_part": 128}
+    if inputs == "tf32" and not allows_tf32(call):
+        return None
+    plan: Keywords = {"tf32": "nearest-even"} if inputs == "tf32" else {}
+    if isinstance(call, Convolution):
+        return plan | {"channel_group": 32 if inputs == "tf32" else 64, "bias_at": "after-rounding"}
+    if inputs == "tf32" and (call.b.dim() == 1 or 1 in (*call.a.shape[-2:-1], call.b.shape[-1])):
+        return None  # a matrix times a vector
+    if accumulates_in_fp16(call):
+        plan["accumulate"] = "fp16"
+    whole_matrix = call.c is not None and call.c.dim() > 1 and call.c.shape[-2] > 1
+    late = whole_matrix and arch == "hopper"
+    return plan | {"bias_at": "after-rounding" if late else "after-sum"}
+
+
+def is_scaled(call: Product) -> bool:
+    return call.alpha != 1 or call.beta not in (0, 1)
+
+
+def _rounded(keywords: Keywords, dtype: torch.dtype) -> Keywords:
+    narrow = keywords.get("accumulate") == "fp16"
+    return keywords | {"round_to": None if narrow else _ROUND_TO.get(dtype)}
+
+
+def _product(call: Product, keywords: Keywords) -> Tensor:
+    c, dtype = None if call.beta == 0 else call.c, result_type(call)
+    if not is_scaled(call):
+        result: Tensor = matmul(*call.factors(), c, **_rounded(keywords, dtype))
+        return result.to(dtype)
+    result = matmul(*call.factors(), **keywords).float()
+    added = result.new_zeros(()) if c is None else c.float() * call.beta
+    if dtype != torch.float32 and added.dim() == 1:  # only this epilogue is not fused
+        return (result * call.alpha + added).to(dtype)
+    return attention.fused_multiply_add(result, result.new_tensor(call.alpha), added).to(dtype)
+
+
+def _scaled_product(call: ScaledProduct, keywords: Keywords) -> Tensor:
+    scales = call.scale_a.reshape(-1, 1) * call.scale_b.reshape(1, -1)
+    result: Tensor = matmul(call.a, call.b, **keywords) * scales
+    if call.bias is not None:
+        result += call.bias.float()
+    dtype = result_type(call)
+    if dtype.itemsize == 1:  # FP8 results are scaled, and saturate
+        result *= 1 if call.scale_result is None else call.scale_result
+        result.clamp_(-torch.finfo(dtype).max, torch.finfo(dtype).max)
+    return result.to(dtype)
+
+
+def _convolution(call: Convolution, keywords: Keywords) -> Tensor:
+    keywords = _rounded(keywords, call.a.dtype)
+    result = as_conv2d(call, lambda x, w, *steps: conv2d(x, w, call.bias, *steps, **keywords))
+    if not is_channels_last(call):
+        return result
+    layout = torch.channels_last if result.dim() == 4 else torch.channels_last_3d
+    return result.contiguous(memory_format=layout)
+
+
+def compute(call: Call, plan: Keywords, engine: Keywords) -> Tensor:
+    """`engine` has `matmul`'s arch, backend and threads."""
+    engine = engine | {"inputs": inputs_of(call)}
+    if isinstance(call, Attention):
+        return attention.fused(call, engine, **plan)
+    if isinstance(call, Convolution):
+        return _convolution(call, engine | plan)
+    if isinstance(call, ScaledProduct):
+        return _scaled_product(call, engine | plan)
+    return _product(call, engine | plan)

@@ -1,0 +1,180 @@
+"""Calls whose results were recorded on a GPU. Run this file on one to record them again.
+
+    python tests/python/pytorch/cases.py FOLDER
+
+It records a profile on one set of operands, and then keeps the results for another: a SHA-256 for
+each exact call, and the result's type for each call under autocast.
+"""
+
+import hashlib
+import json
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+import tessera.torch
+
+FP16, BF16, FP32 = torch.float16, torch.bfloat16, torch.float32
+RECORDED, TESTED = 1, 2  # seeds
+
+
+def maker(seed, device):
+    """Makes the same values on every machine: sums of integers, scaled by a power of two."""
+    random = np.random.RandomState(seed)
+
+    def make(dtype, *shape):
+        words = random.randint(-(2**22), 2**22, (2, *shape), np.int32).sum(0, np.int32)
+        return (torch.tensor(words).float() * 2**-22).to(dtype).to(device)
+
+    return make
+
+
+@contextmanager
+def tf32_products():
+    torch.set_float32_matmul_precision("high")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision("highest")
+
+
+def linear(dtype, m, k, n, bias=True):
+    return lambda x: functional.linear(
+        x(dtype, m, k), x(dtype, n, k), x(dtype, n) if bias else None
+    )
+
+
+def addmm(dtype, m, k, n, c_shape, **scales):
+    return lambda x: torch.addmm(x(dtype, *c_shape), x(dtype, m, k), x(dtype, k, n), **scales)
+
+
+def conv(dtype, batch, inputs, outputs, size, kernel, stride=1, bias=False, layout=None):
+    def run(x):
+        image = x(dtype, batch, inputs, size, size).to(memory_format=layout)
+        weight, added = x(dtype, outputs, inputs, kernel, kernel), x(dtype, outputs)
+        return functional.conv2d(image, weight, added if bias else None, stride, kernel // 2)
+
+    return run
+
+
+def scaled(dtype, fast=False, by_row=False, bias=False, b_type=torch.float8_e4m3fn, size=1):
+    def run(x):
+        a, b = x(torch.float8_e4m3fn, 64, 512), x(b_type, 128, 512).T
+        scales = (x(FP32, 64, 1), x(FP32, 1, 128)) if by_row else (x(FP32) * size, x(FP32))
+        added = x(dtype, 128) if bias else None
+        return torch._scaled_mm(a, b, *scales, added, out_dtype=dtype, use_fast_accum=fast)
+
+    return run
+
+
+def attention(dtype, kernel, length, width, causal=False, mask=False, heads=2):
+    def run(x):
+        q, k, v = (x(dtype, 1, length, heads, width).transpose(1, 2) for _ in range(3))
+        added = x(dtype, length, length) if mask else None
+        with sdpa_kernel(getattr(SDPBackend, f"{kernel}_ATTENTION")):
+            return functional.scaled_dot_product_attention(q, k, v, added, is_causal=causal)
+
+    return run
+
+
+def within(context, case):
+    def run(x):
+        with context():
+            return case(x)
+
+    return run
+
+
+# The plan that each name mentions is the H100's.
+EXACT = {
+    "linear, one chain": linear(FP16, 32, 384, 384),
+    "linear, BF16, one chain": linear(BF16, 32, 576, 192, bias=False),
+    "linear, in parts": linear(FP16, 19, 3072, 768),
+    "linear, BF16, in parts": linear(BF16, 64, 8192, 512, bias=False),
+    "linear, residue first": linear(FP16, 200, 100, 96, bias=False),
+    "linear, rounded parts": linear(FP16, 64, 1000, 100),
+    "linear, BF16, parts added in place": linear(BF16, 19, 1000, 100),
+    "linear, half blocks": linear(FP16, 512, 1001, 333, bias=False),
+    "linear, TF32": within(tf32_products, linear(FP32, 19, 512, 1000)),
+    "linear, autocast": within(lambda: torch.autocast("cuda"), linear(FP32, 128, 256, 256)),
+    "linear, BF16 autocast": within(lambda: torch.autocast("cuda", BF16), linear(FP32, 64, 64, 64)),
+    "addmm, a whole C": addmm(FP16, 128, 128, 128, (128, 128)),
+    "addmm, scaled": addmm(FP16, 128, 128, 128, (128, 128), alpha=0.3, beta=0.7),
+    "addmm, TF32, scaled": within(tf32_products, addmm(FP32, 128, 128, 128, (128,), alpha=0.3)),
+    "bmm": lambda x: x(FP16, 12, 64, 64) @ x(FP16, 12, 64, 64).mT,
+    "conv, 3x3 with a bias": conv(FP16, 1, 128, 128, 28, 3, bias=True),
+    "conv, BF16, 3x3": conv(BF16, 1, 128, 256, 28, 3, 2),
+    "conv, channels last": conv(FP16, 2, 3, 64, 64, 7, 2, layout=torch.channels_last),
+    "conv, 1x1 in rounded parts": conv(FP16, 1, 1024, 256, 14, 1),
+    "conv, interleaved": conv(FP16, 1, 16, 16, 32, 3),
+    "conv, no Tensor Core": conv(FP16, 1, 3, 16, 32, 3),
+    "conv, TF32, dealt parts": conv(FP32, 1, 256, 256, 14, 3),
+    "scaled_mm": scaled(FP32),
+    "scaled_mm, fast": scaled(FP32, fast=True),
+    "scaled_mm, mixed, with a bias": scaled(BF16, bias=True, b_type=torch.float8_e5m2),
+    "scaled_mm, into FP8": scaled(torch.float8_e4m3fn, size=512),
+    "attention, cuDNN, causal": attention(FP16, "CUDNN", 300, 64, causal=True),
+    "attention, cuDNN, BF16, masked": attention(BF16, "CUDNN", 200, 128, mask=True),
+    "attention, efficient, causal": attention(BF16, "EFFICIENT", 200, 128, causal=True),
+}
+# Their kernels follow no plan that we know.
+INEXACT = {
+    "attention, efficient, masked": attention(FP16, "EFFICIENT", 200, 48, mask=True),
+    "attention, flash": attention(FP16, "FLASH", 200, 64),
+    "scaled_mm, by row": scaled(BF16, by_row=True),
+    "a matrix times a vector": linear(FP16, 1, 1000, 100),
+    "flash attention in parts": attention(FP16, "FLASH", 300, 64),
+}
+AUTOCAST = {
+    "matmul": lambda half, full: full @ full.mT,
+    "einsum": lambda half, full: torch.einsum("abij,abkj->abik", full, half),
+    "mv": lambda half, full: torch.mv(full[0, 0], half[0, 0, 0]),
+    "conv2d": lambda half, full: functional.conv2d(full, full),
+    "attention": lambda half, full: functional.scaled_dot_product_attention(full, half, full),
+    "softmax": lambda half, full: half.softmax(-1),
+    "layer_norm": lambda half, full: functional.layer_norm(half, [8], full[0, 0, 0]),
+    "group_norm": lambda half, full: functional.group_norm(half, 1),
+    "batch_norm": lambda half, full: functional.batch_norm(half, *full[0, 0, :2, :2]),
+    "normalize": lambda half, full: functional.normalize(half),
+    "interpolate": lambda half, full: functional.interpolate(half, 9, mode="bilinear"),
+    "cross_entropy": lambda half, full: functional.cross_entropy(half, half),
+    "gelu": lambda half, full: functional.gelu(half),
+    "pad": lambda half, full: functional.pad(half, (1, 1, 1, 1), "reflect"),
+    "power": lambda half, full: half**2,
+    "reciprocal": lambda half, full: 1 / half,
+    "sum": lambda half, full: half.sum(),
+    "mean": lambda half, full: half.mean(),
+    "double": lambda half, full: full.double().exp(),
+    "addcmul": lambda half, full: torch.addcmul(half, half, half),
+    "tensordot": lambda half, full: torch.tensordot(half, full, 4),
+}
+
+
+def digest(result):
+    return hashlib.sha256(result.cpu().contiguous().view(torch.uint8).numpy()).hexdigest()
+
+
+def autocast_type(name, device):
+    make = maker(TESTED, device)
+    with torch.autocast("cuda"):
+        return str(AUTOCAST[name](make(FP16, 2, 2, 8, 8), make(FP32, 2, 2, 8, 8)).dtype)
+
+
+def main(folder, device="cuda"):
+    with tessera.torch.record(folder / "profile.json"):
+        for case in (EXACT | INEXACT).values():
+            case(maker(RECORDED, device))
+    results = {
+        "sha256": {name: digest(case(maker(TESTED, device))) for name, case in EXACT.items()},
+        "autocast": {name: autocast_type(name, device) for name in AUTOCAST},
+    }
+    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

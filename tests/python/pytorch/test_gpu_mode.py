@@ -1,0 +1,144 @@
+"""emulate's "gpu" mode against what real GPUs gave for the calls of cases.py."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import cases
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from tessera._torch.approximations import exp2, reciprocal
+from tessera.torch import EmulationWarning, emulate
+
+RECORDINGS = Path(__file__).parent / "recordings"
+each_gpu = pytest.mark.parametrize("gpu", sorted(RECORDINGS.iterdir()), ids=lambda path: path.name)
+
+
+def recorded(gpu, kind, name):
+    return json.loads((gpu / "results.json").read_text())[kind][name]
+
+
+def run(case, **options):
+    with emulate(**options):
+        return case(cases.maker(cases.TESTED, "cpu"))
+
+
+@each_gpu
+@pytest.mark.parametrize("name", cases.EXACT)
+def test_a_profile_gives_the_gpus_bits_for_another_input(gpu, name):
+    got = run(cases.EXACT[name], profile=gpu / "profile.json")
+    assert cases.digest(got) == recorded(gpu, "sha256", name)
+
+
+@pytest.mark.parametrize(
+    ("name", "usual"),
+    [
+        ("linear, one chain", True),
+        ("linear, autocast", True),
+        ("addmm, a whole C", True),
+        ("conv, 3x3 with a bias", True),
+        ("conv, channels last", True),
+        ("scaled_mm", True),
+        ("attention, cuDNN, causal", True),
+        ("attention, efficient, causal", True),
+        ("linear, in parts", False),
+        ("conv, interleaved", False),
+    ],
+)
+def test_without_a_profile_only_the_usual_plans_come_out_right(name, usual):
+    got = run(cases.EXACT[name], arch="hopper", mode="gpu")
+    assert (cases.digest(got) == recorded(RECORDINGS / "h100", "sha256", name)) == usual
+
+
+@each_gpu
+@pytest.mark.parametrize("name", cases.INEXACT)
+def test_a_kernel_with_no_known_plan_is_reported(gpu, name):
+    with pytest.warns(EmulationWarning, match="is not exact"):
+        run(cases.INEXACT[name], profile=gpu / "profile.json")
+
+
+@pytest.mark.parametrize(
+    ("function", "sign", "sha256"),
+    [
+        (exp2, 1, "cce5df10202dbfcde720ca547d147edb3e2a406a5fed189323f419177a72a1a5"),
+        (exp2, -1, "503d2238b9f4c00e8686f80a703dd13d365554f2887c7279a7b438f642aceab3"),
+        (reciprocal, 1, "c408381446132e07fa5581e930dc33fb790bea7ec4276ef3621e322df2492a55"),
+    ],
+)
+def test_the_approximations_give_an_h100s_result_for_every_fraction(function, sign, sha256):
+    x = sign * np.arange(2**23, 2**24, dtype=np.float32) / 2**23
+    assert hashlib.sha256(function(x)).hexdigest() == sha256
+
+
+@each_gpu
+@pytest.mark.usefixtures("_quiet")
+@pytest.mark.parametrize("name", cases.AUTOCAST)
+def test_autocast_gives_cudas_types(gpu, name):
+    with emulate("hopper", mode="gpu"):
+        assert cases.autocast_type(name, "cpu") == recorded(gpu, "autocast", name)
+
+
+def test_autocast_can_be_turned_off_by_a_tensors_own_device():
+    x = torch.ones(2)
+    with emulate(mode="gpu"), torch.autocast("cuda"):
+        assert x.half().exp().dtype == torch.float32
+        with torch.autocast(x.device.type, enabled=False):
+            assert x.half().exp().dtype == torch.float16
+    assert not torch.is_autocast_enabled("cuda")
+
+
+@pytest.mark.parametrize(
+    ("arch", "dtype"),
+    [("hopper", torch.float32), ("hopper", torch.float64), ("volta", torch.bfloat16)],
+)
+def test_what_a_gpu_computes_without_tensor_cores_is_reported(arch, dtype):
+    x = torch.randn(8, 8, dtype=dtype)
+    with pytest.warns(EmulationWarning, match="not emulated"), emulate(arch, mode="gpu") as report:
+        got = x @ x
+    assert torch.equal(got, x @ x)
+    assert (report.emulated.total(), report.not_emulated.total()) == (0, 1)
+
+
+def test_convolutions_follow_their_own_tf32_flag():
+    x, one = torch.full((1, 1, 1), 1 + 2**-12), torch.ones(1, 1, 1)
+    with emulate("ampere", mode="gpu"):
+        assert torch.conv1d(x, one) == 1
+        with torch.backends.cudnn.flags(allow_tf32=False), pytest.warns(EmulationWarning):
+            assert torch.conv1d(x, one) == x
+
+
+def test_the_unfused_attention_kernel_is_followed():
+    q = torch.randn(1, 2, 5, 8).half()
+    with sdpa_kernel(SDPBackend.MATH):
+        with pytest.warns(EmulationWarning, match="bmm fp32"), emulate("hopper", mode="gpu"):
+            got = functional.scaled_dot_product_attention(q, q, q)
+        assert torch.equal(got, functional.scaled_dot_product_attention(q, q, q))
+
+
+@pytest.mark.usefixtures("_quiet")
+@pytest.mark.parametrize("arch", ["volta", "ampere", "hopper"])
+@pytest.mark.parametrize("causal", [False, True])
+def test_attention_over_several_blocks_of_keys_is_attention(arch, causal):
+    """Each query meets one key head-on, so it must return that key's value."""
+    keys = functional.normalize(torch.randn(1, 2, 300, 64), dim=-1).half() * 16
+    values, hidden = torch.randint(1, 9, (1, 2, 300, 24)).half(), torch.arange(300) == 7
+    mask = None if causal else ~hidden[:, None].expand(300, 300)
+    with emulate(arch, mode="gpu"):
+        got = functional.scaled_dot_product_attention(
+            keys.repeat_interleave(2, 1), keys, values, mask, 0, causal, scale=1, enable_gqa=True
+        )
+    expected = values if causal else values.masked_fill(hidden[:, None], 0)
+    assert torch.equal(got, expected.repeat_interleave(2, 1))
+
+
+@pytest.mark.usefixtures("_quiet")
+def test_pytorchs_own_errors_and_layouts_are_kept():
+    x = torch.ones(2, 4, 4, 4).half().to(memory_format=torch.channels_last)
+    with emulate("hopper", mode="gpu"):
+        assert torch.conv2d(x, x[..., :2, :2]).is_contiguous(memory_format=torch.channels_last)
+        with pytest.raises(RuntimeError, match="dtype"):
+            x[0, 0] @ x[0, 0].float()
