@@ -38,9 +38,10 @@ format: ## format the RTL, C++ and Python code in place
 	@scripts/setup.sh lint
 	@scripts/lint.sh format
 
-bench: cli ## cycle figures, simulator and model speed, and build/roofline.svg
+bench: cli ## cycle figures, simulator and model speed, and the rooflines in build/
 	@scripts/setup.sh bench
-	@$(BUILD)/tessera bench --roofline $(BUILD)/roofline.svg
+	@$(BUILD)/tessera bench --roofline $(BUILD)/roofline.svg \
+	  --engine-roofline $(BUILD)/engine-roofline.svg
 
 waves: cli ## record short traces and open GTKWave (VIEW=dot, wmma, gemm, axi or board)
 	@scripts/waves/open.sh $(VIEW)

@@ -16,7 +16,7 @@ fi
 shift
 
 views=("$@")
-((${#views[@]})) || views=(dot wmma gemm board)
+((${#views[@]})) || views=(dot wmma gemm axi board)
 mkdir -p docs/images
 for view in "${views[@]}"; do
   trace=$build/waves/$view.fst

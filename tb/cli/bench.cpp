@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <utility>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/json.hpp"
@@ -12,7 +15,11 @@
 namespace tessera::cli {
 
 ExitStatus run(const BenchCommand& command) {
-  if (!command.roofline.empty()) check_writable(command.roofline);
+  const std::array pictures{std::pair{command.roofline, &roofline_svg},
+                            std::pair{command.engine_roofline, &engine_roofline_svg}};
+  for (const auto& [file, draw] : pictures) {
+    if (!file.empty()) check_writable(file);
+  }
   std::vector<Figure> figures;
   run_bench([&](const Figure& figure) {
     figures.push_back(figure);
@@ -21,10 +28,11 @@ ExitStatus run(const BenchCommand& command) {
                                          figure.unit, figure.note);
     print(line.substr(0, line.find_last_not_of(' ') + 1) + '\n');
   });
-  if (!command.roofline.empty()) {
-    note(fmt::format("measuring the roofline for {}", command.roofline));
-    const std::string svg = roofline_svg();
-    replace_file(command.roofline, [&](const Sink& sink) { sink(svg); });
+  for (const auto& [file, draw] : pictures) {
+    if (file.empty()) continue;
+    note(fmt::format("measuring the roofline for {}", file));
+    const std::string svg = draw();
+    replace_file(file, [&](const Sink& sink) { sink(svg); });
   }
   if (command.json) print(to_json(figures));
   return kDone;

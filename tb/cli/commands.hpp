@@ -51,7 +51,7 @@ struct ExplainCommand {
 };
 
 struct BenchCommand {
-  std::string roofline;  ///< an SVG file to write, if any
+  std::string roofline, engine_roofline;  ///< SVG files to write, if any
   bool json = false;
 };
 

@@ -215,6 +215,8 @@ void describe(CLI::App& app, BenchCommand& command) {
   app.description("Measure cycle figures, and the speed of the simulator and the model");
   add_text(app, "--roofline", "FILE.svg", "Also plot utilisation against memory bandwidth",
            command.roofline);
+  add_text(app, "--engine-roofline", "FILE.svg", "Also plot the same for the GEMM engine",
+           command.engine_roofline);
   add_json(app, command.json);
 }
 
@@ -233,7 +235,7 @@ void describe(CLI::App& app, SoakCommand& command) {
 
 void describe(CLI::App& app, RecordCommand& command) {
   app.description("Record the short trace that a wave view is prepared for");
-  add_text(app, "VIEW", "NAME", "dot, wmma, gemm or board", command.view)->required();
+  add_text(app, "VIEW", "NAME", "dot, wmma, gemm, axi or board", command.view)->required();
   add_text(app, "TRACE", "FILE.fst", "Where to write it", command.file)->required();
 }
 

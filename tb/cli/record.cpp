@@ -80,18 +80,33 @@ void record_wmma(const EngineOptions& options) {
   open_flushed(options)->run(program, memory);
 }
 
+Matrix small_integers(std::size_t rows, std::size_t cols) {
+  Matrix matrix(Format::fp16, rows, cols);
+  Stimulus stimulus(1);
+  for (std::size_t i = 0; i < rows * cols; ++i) {
+    matrix.view().set(i / cols, i % cols, to_half(stimulus.between(-4, 4)).bits);
+  }
+  return matrix;
+}
+
 // The memory is slow, so that there are stalls to see.
 void record_gemm(EngineOptions options) {
   constexpr std::size_t kSide = 64;
   options.sim.memory.bandwidth = 32;
-  Matrix a(Format::fp16, kSide, kSide);
+  Matrix a = small_integers(kSide, kSide);
   Matrix d(Format::fp32, kSide, kSide);
-  Stimulus stimulus(1);
-  for (std::size_t i = 0; i < kSide * kSide; ++i) {
-    a.view().set(i / kSide, i % kSide, to_half(stimulus.between(-4, 4)).bits);
-  }
   const View half = a.view().block(0, 0, kSide, kSide / 2);
   Engine(options).gemm({half, half.transposed(), std::nullopt, d.view()});
+}
+
+// Three slices, each of which takes longer to arrive than to multiply.
+void record_axi(EngineOptions options) {
+  constexpr std::size_t kM = 16, kN = 32, kK = 80;
+  options.backend = Backend::rtl_axi;
+  Matrix a = small_integers(kM, kK);
+  Matrix b = small_integers(kK, kN);
+  Matrix d(Format::fp32, kM, kN);
+  Engine(options).gemm({a.view(), b.view(), std::nullopt, d.view()});
 }
 
 // A read of the ID register.
@@ -117,10 +132,13 @@ ExitStatus run(const RecordCommand& command) {
     record_wmma(options);
   } else if (command.view == "gemm") {
     record_gemm(options);
+  } else if (command.view == "axi") {
+    record_axi(options);
   } else if (command.view == "board") {
     record_board(options);
   } else {
-    throw Error(fmt::format("unknown view '{}': use one of dot, wmma, gemm, board", command.view));
+    throw Error(
+        fmt::format("unknown view '{}': use one of dot, wmma, gemm, axi, board", command.view));
   }
   return kDone;
 }

@@ -40,6 +40,7 @@ def test_a_short_soak(tessera):
         ("soak --shard 3/2", "from 1 to 2"),
         ("soak --scale 0", "--scale 0"),
         ("bench --roofline missing/r.svg", "cannot write"),
+        ("bench --engine-roofline missing/r.svg", "cannot write"),
         ("record dots t.fst", "unknown view 'dots'"),
     ],
 )

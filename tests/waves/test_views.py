@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 TESSERA = Path(os.environ.get("TESSERA_BUILD", ROOT / "build")).resolve() / "tessera"
 TOOLS = Path(os.environ.get("TESSERA_TOOLS", ROOT / ".tools"))
-VIEWS = ["dot", "wmma", "gemm", "board"]
+VIEWS = ["dot", "wmma", "gemm", "axi", "board"]
 GEMM = [TESSERA, "gemm", ROOT / "examples/gemm/a.csv", ROOT / "examples/gemm/b.csv"]
 
 
@@ -71,6 +71,7 @@ def test_a_missing_signal_is_noticed(recorded):
     [
         (GEMM, ["dot", "wmma", "gemm"]),
         ([*GEMM, "--backend", "rtl-sm"], ["wmma", "gemm"]),
+        ([*GEMM, "--backend", "rtl-axi"], ["axi"]),
         ([TESSERA, "verify", "--only", "v100.txt", "--case", "6"], ["dot", "wmma"]),
         ([TESSERA, "verify", "--only", "digest1", "--case", "600000"], ["dot"]),
         ([TESSERA, "verify", "--only", "h200.txt", "--case", "7"], ["dot"]),
