@@ -1,8 +1,9 @@
-# tessera_verilate(NAME TOP module [TRACE] [OPTIMIZE -O1] [PARAMETERS Name=value...]
-#                  [SOURCES file...] [OPTIONS verilator-option...])
+# tessera_verilate(NAME TOP module [FOLDER arith] [TRACE] [OPTIMIZE -O1]
+#                  [PARAMETERS Name=value...] [SOURCES file...] [OPTIONS verilator-option...])
 #
 # Makes the static library NAME, which holds the C++ class NAME and its header NAME.h. Verilator
-# runs at build time, so only the models that a target needs are ever generated.
+# runs at build time, so only the models that a target needs are ever generated. With FOLDER, it
+# reads only that folder of rtl/, and a change elsewhere leaves the model alone.
 
 find_program(VERILATOR verilator REQUIRED)
 execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT OUTPUT_VARIABLE VERILATOR_ROOT
@@ -53,7 +54,7 @@ set_target_properties(gather_verilated PROPERTIES RUNTIME_OUTPUT_DIRECTORY veril
 target_compile_options(gather_verilated PRIVATE -O1)
 
 function(tessera_verilate name)
-  cmake_parse_arguments(arg "TRACE" "TOP;OPTIMIZE" "PARAMETERS;SOURCES;OPTIONS" ${ARGN})
+  cmake_parse_arguments(arg "TRACE" "TOP;FOLDER;OPTIMIZE" "PARAMETERS;SOURCES;OPTIONS" ${ARGN})
   set(dir ${PROJECT_BINARY_DIR}/verilated/${name})
   list(TRANSFORM arg_PARAMETERS PREPEND -G)
   if(arg_TRACE)
@@ -68,6 +69,12 @@ function(tessera_verilate name)
   if(NOT arg_OPTIMIZE)
     set(arg_OPTIMIZE -O2)
   endif()
+  set(list -F files.f)
+  set(files ${TESSERA_RTL_FILES})
+  if(arg_FOLDER)
+    set(list -F ${arg_FOLDER}/files.f)
+    list(FILTER files INCLUDE REGEX "/${arg_FOLDER}/|\\.svh$")
+  endif()
   add_custom_command(
     OUTPUT ${dir}.stamp
     BYPRODUCTS ${dir}/${name}.h ${dir}/fast.cpp ${dir}/slow.cpp
@@ -75,12 +82,12 @@ function(tessera_verilate name)
     COMMAND ${CMAKE_COMMAND} -E make_directory ${dir}.new
     COMMAND ${VERILATOR} --cc --assert -O3 --x-assign fast --x-initial unique -Wno-fatal -Wno-lint
             --prefix ${name} --top-module ${arg_TOP} -Mdir ${dir}.new ${arg_PARAMETERS}
-            ${VERILATOR_OPTIONS} ${arg_OPTIONS} ${arg_SOURCES} -F files.f
+            ${VERILATOR_OPTIONS} ${arg_OPTIONS} ${arg_SOURCES} ${list}
     COMMAND gather_verilated ${dir}.new ${dir}
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${dir}.new
     COMMAND ${CMAKE_COMMAND} -E touch ${dir}.stamp
     WORKING_DIRECTORY ${TESSERA_RTL_DIR}
-    DEPENDS gather_verilated ${TESSERA_RTL_FILES} ${arg_SOURCES}
+    DEPENDS gather_verilated ${files} ${arg_SOURCES}
     COMMENT "Verilating ${arg_TOP} as ${name}" VERBATIM)
   add_library(${name} STATIC ${dir}.stamp ${dir}/fast.cpp ${dir}/slow.cpp)
   set_source_files_properties(${dir}/fast.cpp PROPERTIES COMPILE_OPTIONS "${arg_OPTIMIZE}")

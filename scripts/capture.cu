@@ -1,9 +1,12 @@
 // Records corner cases of a GPU's Tensor Core as a vector file, for `tessera verify`:
 //
 //     nvcc -arch=sm_70 scripts/capture.cu -o capture      (the GPU's own sm_NN)
-//     ./capture [RANDOM-CASES [SEED]] > gpu.txt
+//     ./capture [RANDOM-CASES [SEED [INPUTS]]] > gpu.txt
 //
-// Each line is one element of a 16x16x16 mma_sync. The directed sections aim at what
+// INPUTS is fp16 (the default), bf16, tf32, e4m3, e5m2, or two FP8 names with a comma between.
+// For FP8 on Hopper, build with -gencode=arch=compute_90a,code=sm_90a in place of -arch.
+//
+// With FP16, each line is one element of a 16x16x16 mma_sync. The directed sections aim at what
 // docs/numerics.md lists as not measured; the random ones cover all four type pairs.
 #include <mma.h>
 
@@ -11,7 +14,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <random>
+#include <string>
 #include <vector>
+
+#include "capture_cases.hpp"
+#include "capture_ptx.cuh"
 
 using namespace nvcuda;
 
@@ -62,18 +69,23 @@ void check(cudaError_t error) {
   exit(1);
 }
 
-template <class C, class D>
-void record(const char* title, Cases cases) {
-  if (cases.empty()) return;
-  const size_t bytes = cases.size() * sizeof(Case);
-  Case* device;
+// Gives `launch` a copy of the cases on the GPU, and brings it back.
+template <class One, class Launch>
+void on_gpu(std::vector<One>& cases, Launch launch) {
+  const size_t bytes = cases.size() * sizeof(One);
+  One* device;
   check(cudaMalloc(&device, bytes));
   check(cudaMemcpy(device, cases.data(), bytes, cudaMemcpyHostToDevice));
-  run_cases<C, D><<<cases.size(), 32>>>(device);
+  launch(device);
   check(cudaGetLastError());
   check(cudaMemcpy(cases.data(), device, bytes, cudaMemcpyDeviceToHost));
   check(cudaFree(device));
+}
 
+template <class C, class D>
+void record(const char* title, Cases cases) {
+  if (cases.empty()) return;
+  on_gpu(cases, [&](Case* device) { run_cases<C, D><<<cases.size(), 32>>>(device); });
   printf("# %s; C FP%d, D FP%d\n", title, int(8 * sizeof(C)), int(8 * sizeof(D)));
   for (const Case& one : cases) {
     for (const uint16_t a : one.a) printf("%04x ", a);
@@ -141,21 +153,6 @@ Cases fading_term(int leading, uint32_t c) {
   return cases;
 }
 
-// Mostly near `centre`, so that terms meet and cancel; sometimes at an edge of the format.
-uint32_t random_number(std::mt19937& random, int exponent_bits, int fraction_bits, int centre) {
-  const int top = (1 << exponent_bits) - 1;
-  const uint32_t ones = (1U << fraction_bits) - 1;
-  const uint32_t fractions[] = {0, 1, ones, uint32_t(random() & ones), uint32_t(random() & ones)};
-  uint32_t fraction = fractions[random() % 5];
-  int exponent = top / 2 + centre + int(random() % 5) - 2;
-  exponent = exponent < 0 ? 0 : exponent >= top ? top - 1 : exponent;
-  const uint32_t kind = random() % 512;
-  if (kind < 2) exponent = top;
-  if (kind >= 2 && kind < 96) exponent = 0;
-  if (kind % 2 == 0 && kind < 128) fraction = 0;
-  return ((random() & 1) << exponent_bits | exponent) << fraction_bits | fraction;
-}
-
 Cases random_cases(std::mt19937& random, size_t count, bool c_is_half) {
   Cases cases(count);
   for (Case& one : cases) {
@@ -175,32 +172,7 @@ Cases random_cases(std::mt19937& random, size_t count, bool c_is_half) {
   return cases;
 }
 
-unsigned long argument(int argc, char** argv, int index, unsigned long fallback) {
-  if (index >= argc) return fallback;
-  char* end;
-  const unsigned long value = strtoul(argv[index], &end, 10);
-  if (argc <= 3 && end != argv[index] && *end == '\0' && value <= 10000000) return value;
-  fprintf(stderr, "usage: capture [RANDOM-CASES [SEED]], each up to 10000000\n");
-  exit(2);
-}
-
-}  // namespace
-
-int main(int argc, char** argv) {
-  const unsigned long count = argument(argc, argv, 1, 1000);
-  const unsigned long seed = argument(argc, argv, 2, 1);
-  cudaDeviceProp gpu;
-  int version;
-  check(cudaGetDeviceProperties(&gpu, 0));
-  check(cudaRuntimeGetVersion(&version));
-  printf("# Recorded by scripts/capture.cu %lu %lu on %s (sm_%d%d, CUDA %d.%d).\n", count, seed,
-         gpu.name, gpu.major, gpu.minor, version / 1000, version % 1000 / 10);
-  if (gpu.major == 7 && gpu.minor == 5) {
-    printf("# Turing is not one of Tessera's generations: choose one with --arch.\n");
-  } else {
-    printf("# arch: %s\n", gpu.major == 7 ? "volta" : gpu.major == 8 ? "ampere" : "hopper");
-  }
-
+void record_fp16(std::mt19937& random, size_t count) {
   record<float, float>("The order of the blocks", block_order());
   record<half, half>("A negative sum that rounds to zero", negative_underflow(kMinus));
   record<float, half>("A negative sum that rounds to zero", negative_underflow(0x80000000));
@@ -208,11 +180,113 @@ int main(int argc, char** argv) {
   record<half, float>("Whether a subnormal C is normalised", fading_term(-26, 1));
   record<float, half>("Whether the result is rounded once", fading_term(-11, 0x3f800000));
 
-  std::mt19937 random(seed);
   record<float, float>("Random corner cases", random_cases(random, count, false));
   record<half, half>("Random corner cases", random_cases(random, count, true));
   record<half, float>("Random corner cases", random_cases(random, count, true));
   record<float, half>("Random corner cases", random_cases(random, count, false));
+}
+
+constexpr Shape kShapes[] = {
+    {"bf16", 8, 7, 0}, {"tf32", 8, 10, 13}, {"e4m3", 4, 3, 0}, {"e5m2", 5, 2, 0}};
+
+void record_packed(const char* title, Input a, Input b, bool fp16,
+                   const std::vector<Terms>& terms) {
+  if (terms.empty()) return;
+  const int bits = kShapes[a].bits();
+  const int depth = kShapes[a].depth();
+  std::vector<PackedCase> cases(terms.size());
+  for (size_t i = 0; i < cases.size(); ++i) {
+    cases[i].c = terms[i].c;
+    for (int k = 0; k < depth; ++k) {
+      cases[i].a[k * bits / 32] |= terms[i].a[k] << k * bits % 32;
+      cases[i].b[k * bits / 32] |= terms[i].b[k] << k * bits % 32;
+    }
+  }
+  on_gpu(cases,
+         [&](PackedCase* device) { run_packed<<<cases.size(), kWarpGroup>>>(device, a, b, fp16); });
+  if (!cases[0].ran) {
+    fprintf(stderr,
+            "capture: this build has no %s instruction. BF16 and TF32 need sm_80 or later; FP8 "
+            "needs sm_89 and CUDA 12.8, or -gencode=arch=compute_90a,code=sm_90a\n",
+            kShapes[a].name);
+    exit(2);
+  }
+
+  printf("# %s; C and D FP%d\n", title, fp16 ? 16 : 32);
+  for (size_t i = 0; i < cases.size(); ++i) {
+    for (int k = 0; k < depth; ++k) printf("%0*x ", bits / 4, terms[i].a[k]);
+    for (int k = 0; k < depth; ++k) printf("%0*x ", bits / 4, terms[i].b[k]);
+    printf("%0*x %0*x\n", fp16 ? 4 : 8, cases[i].c, fp16 ? 4 : 8, cases[i].d);
+  }
+}
+
+void record_later_format(std::mt19937& random, size_t count, Input a, Input b) {
+  const bool fp8 = kShapes[a].bits() == 8;
+  printf("# inputs: %s,%s\n", kShapes[a].name, kShapes[b].name);
+  record_packed("The size of a block", a, b, false, cancelling_pairs(kShapes[a], kShapes[b]));
+  if (!fp8) record_packed("The floor of the common exponent", a, b, false, below_fp32(kShapes[a]));
+  for (const bool fp16 : {false, true}) {
+    std::vector<Terms> terms(fp16 && !fp8 ? 0 : count);
+    for (Terms& one : terms) one = random_terms(random, kShapes[a], kShapes[b], fp16);
+    record_packed("Random corner cases", a, b, fp16, terms);
+  }
+}
+
+[[noreturn]] void usage() {
+  fprintf(stderr,
+          "usage: capture [RANDOM-CASES [SEED [INPUTS]]], each number up to 10000000.\n"
+          "INPUTS is fp16, bf16, tf32, e4m3, e5m2, e4m3,e5m2 or e5m2,e4m3\n");
+  exit(2);
+}
+
+unsigned long argument(int argc, char** argv, int index, unsigned long fallback) {
+  if (index >= argc) return fallback;
+  char* end;
+  const unsigned long value = strtoul(argv[index], &end, 10);
+  if (end == argv[index] || *end != '\0' || value > 10000000) usage();
+  return value;
+}
+
+Input input_named(const std::string& name) {
+  for (const Input input : {kBf16, kTf32, kE4m3, kE5m2}) {
+    if (name == kShapes[input].name) return input;
+  }
+  usage();
+}
+
+const char* generation(const cudaDeviceProp& gpu) {
+  if (gpu.major == 7) return gpu.minor == 5 ? "turing" : "volta";
+  if (gpu.major == 8) return gpu.minor == 9 ? "ada" : "ampere";
+  return "hopper";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const unsigned long count = argument(argc, argv, 1, 1000);
+  const unsigned long seed = argument(argc, argv, 2, 1);
+  const std::string inputs = argc > 3 ? argv[3] : "fp16";
+  const bool fp16 = inputs == "fp16";
+  const size_t comma = inputs.find(',');
+  const Input a = fp16 ? Input{} : input_named(inputs.substr(0, comma));
+  const Input b = comma == std::string::npos ? a : input_named(inputs.substr(comma + 1));
+  if (argc > 4 || (a != b && kShapes[a].bits() + kShapes[b].bits() != 16)) usage();
+
+  cudaDeviceProp gpu;
+  int version;
+  check(cudaGetDeviceProperties(&gpu, 0));
+  check(cudaRuntimeGetVersion(&version));
+  printf("# Recorded by scripts/capture.cu %lu %lu%s on %s (sm_%d%d, CUDA %d.%d).\n", count, seed,
+         fp16 ? "" : (' ' + inputs).c_str(), gpu.name, gpu.major, gpu.minor, version / 1000,
+         version % 1000 / 10);
+  printf("# arch: %s\n", generation(gpu));
+
+  std::mt19937 random(seed);
+  if (fp16) {
+    record_fp16(random, count);
+  } else {
+    record_later_format(random, count, a, b);
+  }
   if (fflush(stdout) == 0 && !ferror(stdout)) return 0;
   perror("capture: standard output");
   return 1;

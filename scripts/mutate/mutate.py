@@ -35,6 +35,7 @@ class Folder:
     """One folder of rtl/, and the build in which its mutants are tried."""
 
     def __init__(self, name: str, build: Path) -> None:
+        self.name = name
         self.build = build
         plan = tomli.loads((HERE / f"{name}.toml").read_text())
         self.tests: list[list[str]] = plan["tests"]
@@ -67,7 +68,8 @@ class Folder:
                 numbered = [(n, m) for n, m in enumerate(self.switched, 1) if m.file == file]
                 texts[file] = mutants.plant(texts[file], numbered)
         texts["tc_mutant_pkg.sv"] = mutants.SWITCH_PACKAGE
-        texts["files.f"] = "tc_mutant_pkg.sv\n" + texts["files.f"]
+        sources = f"{self.name}/files.f"
+        texts[sources] = "../tc_mutant_pkg.sv\n" + texts[sources]
         copy = self.build / "rtl"
         for file, text in texts.items():
             path = copy / file

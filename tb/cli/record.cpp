@@ -39,8 +39,9 @@ std::unique_ptr<Device> open_flushed(EngineOptions options) {
 
 // Two of the products lie so far below the first that alignment cuts them.
 void record_dot(const EngineOptions& options) {
-  const std::array a{to_half(24), to_half(1.001), to_half(-0.3), to_half(0.001)};
-  const std::array b{to_half(12), to_half(1.001), to_half(0.5), to_half(0.01)};
+  const auto fp16 = [](double value) { return to_word(value, Input::fp16); };
+  const std::array a{fp16(24), fp16(1.001), fp16(-0.3), fp16(0.001)};
+  const std::array b{fp16(12), fp16(1.001), fp16(0.5), fp16(0.01)};
   const std::unique_ptr<Device> device = open_flushed(options);
   MmaPath(*device).run(std::array{DotJob{a, b, from_double(0.5, Format::fp32)}});
 }

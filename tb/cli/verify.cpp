@@ -52,7 +52,7 @@ Repeat repeat(const VerifyCommand& command, const Check& check, const Mismatch& 
     words.insert(words.end(), more.begin(), more.end());
   }
   const std::string plain = shell_command(words);
-  const bool simulated = engine.backend == Backend::rtl || engine.backend == Backend::rtl_sm;
+  const bool simulated = engine.backend != Backend::model && engine.backend != Backend::board;
   return {plain, simulated ? plain + " --trace case.fst" : ""};
 }
 
@@ -72,7 +72,8 @@ std::string describe_mismatches(const FinishedCheck& finished) {
 
 // One file holds one simulation: the first of a whole device, or else the first of a dot unit.
 const Check& traced_check(const std::vector<Check>& checks) {
-  const auto whole = std::ranges::find_if(checks, [](const Check& c) { return !c.route.bare; });
+  const auto whole =
+      std::ranges::find_if(checks, [](const Check& c) { return c.route.via != Via::dot_unit; });
   return whole == checks.end() ? checks.front() : *whole;
 }
 
@@ -102,7 +103,8 @@ ExitStatus run(const VerifyCommand& command) {
     if (!command.json) print(table.row(check, finished.outcome));
   }
   result.board = targets.board_use();
-  note_trace(engine.sim.trace, traced.route.bare ? "dot" : "wmma");
+  constexpr std::array kViews{"dot", "wmma", "axi"};  // by Via
+  note_trace(engine.sim.trace, kViews.at(static_cast<std::size_t>(traced.route.via)));
 
   if (command.json) {
     print(to_json(engine, result));

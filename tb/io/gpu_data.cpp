@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "io/input_file.hpp"
+#include "io/number.hpp"
+#include "model/units.hpp"
 
 namespace tessera {
 namespace {
@@ -19,8 +21,8 @@ constexpr std::array<std::pair<std::string_view, Arch>, 9> kGpus{{{"v100", Arch:
                                                                   {"a100", Arch::ampere},
                                                                   {"a2", Arch::ampere},
                                                                   {"a30", Arch::ampere},
-                                                                  {"ada", Arch::ampere},
-                                                                  {"l40s", Arch::ampere},
+                                                                  {"ada", Arch::ada},
+                                                                  {"l40s", Arch::ada},
                                                                   {"h100", Arch::hopper},
                                                                   {"h200", Arch::hopper},
                                                                   {"b200", Arch::hopper}}};
@@ -29,6 +31,13 @@ std::optional<Arch> arch_of(std::string_view gpu) {
   const std::string wanted = lower_case(gpu);
   for (const auto& [known, arch] : kGpus) {
     if (known == wanted) return arch;
+  }
+  return std::nullopt;
+}
+
+std::optional<Input> input_of(std::string_view word) {
+  for (const Inputs inputs : kAllInputs) {
+    if (name(inputs.a) == lower_case(word)) return inputs.a;
   }
   return std::nullopt;
 }
@@ -49,11 +58,9 @@ class Column {
     return false;
   }
 
-  std::vector<Half> halves() const {
-    std::vector<Half> values;
-    for (const Scalar word : words()) {
-      values.push_back({static_cast<std::uint16_t>(narrow(word).bits)});
-    }
+  std::vector<Word> factors(Input input) const {
+    std::vector<Word> values;
+    for (const Scalar word : words()) values.push_back(narrow(word, input));
     return values;
   }
 
@@ -63,12 +70,16 @@ class Column {
     return values.front();
   }
 
-  Scalar narrow(Scalar wide) const {
-    const Scalar half = convert(wide, Format::fp16);
-    if (unpack(wide).category != Category::nan && convert(half, Format::fp32) != wide) {
-      fail(fmt::format("{:08x} is not an FP16 value", wide.bits));
+  Word narrow(Scalar wide, Input input) const {
+    if (input == Input::tf32) return wide.bits;
+    const double value = to_double(wide);
+    const Word word = to_word(value, input);
+    if (unpack(wide).category == Category::nan) return info(input).nan();
+    if (to_double(input, word) != value) {
+      fail(fmt::format("{:08x} is not {} {} value", wide.bits, input == Input::bf16 ? "a" : "an",
+                       Precision(input).label()));
     }
-    return half;
+    return word;
   }
 
   [[noreturn]] void fail(std::string_view cause) const { throw Error(text_.at(line(), cause)); }
@@ -115,25 +126,59 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
   return entries;
 }
 
-// Adds the recordings that lie directly in `folder`; each is known by its a_GPU_fp16.txt.
-void add_recordings(const fs::path& folder, std::vector<VectorSet>& sets) {
-  constexpr std::string_view kSuffix = "_fp16.txt";
+struct Findings {
+  std::vector<VectorSet> sets;
+  std::vector<std::string> unread;  // each with its reason
+};
+
+// One recording, which is known by its a_GPU_FORMAT.txt.
+void add_recording(const fs::path& folder, const std::string& gpu, const std::string& factors,
+                   Input input, Findings& found) {
+  const auto path = [&](char matrix, std::string_view format) {
+    return folder / fmt::format("{}_{}_{}.txt", matrix, gpu, format);
+  };
+  if (is_fp8(input) && arch_of(gpu) == Arch::hopper) {
+    found.unread.push_back(fmt::format(
+        "{}: not read: that project's {} FP8 results mix wgmma, with C ignored, and mma.sync, "
+        "which does not use the FP8 unit",
+        folder.string(), gpu));
+    return;
+  }
+  const TextFile a(path('a', factors));
+  const TextFile b(path('b', factors));
+  const TextFile c(path('c', "fp32"));
+  for (const Format format : {Format::fp32, Format::fp16}) {
+    const fs::path results = path('d', name(format));
+    const Format other = format == Format::fp32 ? Format::fp16 : Format::fp32;
+    if (!fs::exists(results) && fs::exists(path('d', name(other)))) continue;
+    if (!accumulates({input}, format)) {
+      found.unread.push_back(fmt::format("{}: not read: {} inputs accumulate only in FP32",
+                                         results.string(), name(input)));
+      continue;
+    }
+    const TextFile d(results);
+    found.sets.push_back({results,
+                          folder,
+                          arch_of(gpu),
+                          parse_recording(a.text, b.text, c.text, d.text, format, input),
+                          {input},
+                          {}});
+  }
+}
+
+// The recordings in `folder`, and in the folders up to `depth` below it that are named for a
+// format.
+void add_recordings(const fs::path& folder, int depth, Findings& found, bool here = true) {
   for (const fs::path& entry : sorted_entries(folder)) {
-    const std::string file = entry.filename().string();
-    if (!file.starts_with("a_") || !file.ends_with(kSuffix)) continue;
-    const std::string gpu = file.substr(2, file.size() - kSuffix.size() - 2);
-    const auto path = [&](char matrix, Format format) {
-      return folder / fmt::format("{}_{}_{}.txt", matrix, gpu, name(format));
-    };
-    const TextFile a(entry);
-    const TextFile b(path('b', Format::fp16));
-    const TextFile c(path('c', Format::fp32));
-    for (const Format format : {Format::fp32, Format::fp16}) {
-      const Format other = format == Format::fp32 ? Format::fp16 : Format::fp32;
-      if (!fs::exists(path('d', format)) && fs::exists(path('d', other))) continue;
-      const TextFile d(path('d', format));
-      sets.push_back({path('d', format), folder, arch_of(gpu),
-                      parse_recording(a.text, b.text, c.text, d.text, format)});
+    const std::string stem = entry.stem().string();
+    const std::size_t last = stem.rfind('_');
+    if (here && stem.starts_with("a_") && last > 1 && entry.extension() == ".txt") {
+      const std::string factors = stem.substr(last + 1);
+      if (const std::optional<Input> input = input_of(factors)) {
+        add_recording(folder, stem.substr(2, last - 2), factors, *input, found);
+      }
+    } else if (depth > 0) {
+      add_recordings(entry, depth - 1, found, input_of(entry.filename().string()).has_value());
     }
   }
 }
@@ -141,7 +186,7 @@ void add_recordings(const fs::path& folder, std::vector<VectorSet>& sets) {
 }  // namespace
 
 std::vector<Vector> parse_recording(const Text& a_text, const Text& b_text, const Text& c_text,
-                                    const Text& d_text, Format format) {
+                                    const Text& d_text, Format format, Input input) {
   Column a(a_text);
   Column b(b_text);
   Column c(c_text);
@@ -156,13 +201,13 @@ std::vector<Vector> parse_recording(const Text& a_text, const Text& b_text, cons
                               more ? a.name() : other->name()));
     }
     if (!more) break;
-    Vector vector{a.halves(), b.halves(), c.single(), d.single(), d.line()};
+    Vector vector{a.factors(input), b.factors(input), c.single(), d.single(), d.line(), {input}};
     if (vector.a.size() != vector.b.size()) {
       b.fail(fmt::format("{} words, but {} has {}", vector.b.size(), a.name(), vector.a.size()));
     }
     if (format == Format::fp16) {
       vector.c = convert(vector.c, Format::fp16);
-      vector.d = d.narrow(vector.d);
+      vector.d = {Format::fp16, d.narrow(vector.d, Input::fp16)};
     }
     vectors.push_back(std::move(vector));
   }
@@ -170,19 +215,22 @@ std::vector<Vector> parse_recording(const Text& a_text, const Text& b_text, cons
   return vectors;
 }
 
-std::vector<VectorSet> read_folder(const fs::path& folder) {
-  std::vector<VectorSet> sets;
-  add_recordings(folder, sets);
-  add_recordings(folder / "fp16", sets);
-  for (const fs::path& entry : sorted_entries(folder)) add_recordings(entry / "fp16", sets);
-  if (!sets.empty()) return sets;
+std::vector<VectorSet> read_folder(const fs::path& folder, Inputs inputs) {
+  Findings found;
+  add_recordings(folder, 2, found);
+  if (!found.sets.empty()) {
+    found.sets.front().notes = std::move(found.unread);
+    return std::move(found.sets);
+  }
+  if (!found.unread.empty()) throw Error(found.unread.front());
 
+  std::vector<VectorSet> sets;
   for (const fs::path& entry : sorted_entries(folder)) {
     if (entry.extension() != ".txt" || !fs::is_regular_file(entry)) continue;
-    std::ranges::move(read_vectors(entry), std::back_inserter(sets));
+    std::ranges::move(read_vectors(entry, inputs), std::back_inserter(sets));
   }
   if (sets.empty()) {
-    throw Error(fmt::format("{}: no vectors: found neither fp16/a_GPU_fp16.txt nor *.txt here",
+    throw Error(fmt::format("{}: no vectors: found neither FORMAT/a_GPU_FORMAT.txt nor *.txt here",
                             folder.string()));
   }
   return sets;

@@ -1,25 +1,65 @@
 #include "sim/dot_unit.hpp"
 
+#include <Vdot_ada_e4m3.h>
+#include <Vdot_ada_e5m2.h>
+#include <Vdot_ada_mixed.h>
 #include <Vdot_ampere.h>
+#include <Vdot_ampere_bf16.h>
+#include <Vdot_ampere_tf32.h>
 #include <Vdot_hopper.h>
+#include <Vdot_hopper_bf16.h>
+#include <Vdot_hopper_e4m3.h>
+#include <Vdot_hopper_e5m2.h>
+#include <Vdot_hopper_mixed.h>
+#include <Vdot_hopper_tf32.h>
 #include <Vdot_volta.h>
+
+#include <array>
 
 #include "sim/dot_driver.hpp"
 
 namespace tessera {
 namespace {
 
-template <class Model, Arch kArch>
-std::unique_ptr<DotUnit> traceable(const SimOptions& options) {
-  return std::make_unique<DotDriver<Model, kArch, true>>(options);
+template <class Model>
+std::unique_ptr<DotPins> start(const SimOptions& options) {
+  return std::make_unique<SimulatedDotPins<Model, true>>(options);
 }
+
+struct Build {
+  Arch arch;
+  Inputs inputs;
+  std::unique_ptr<DotPins> (*start)(const SimOptions&);
+};
+
+constexpr std::array<Build, 13> kBuilds{{
+    {Arch::volta, {Input::fp16}, start<Vdot_volta>},
+    {Arch::ampere, {Input::fp16}, start<Vdot_ampere>},
+    {Arch::ampere, {Input::bf16}, start<Vdot_ampere_bf16>},
+    {Arch::ampere, {Input::tf32}, start<Vdot_ampere_tf32>},
+    {Arch::ada, {Input::e4m3}, start<Vdot_ada_e4m3>},
+    {Arch::ada, {Input::e5m2}, start<Vdot_ada_e5m2>},
+    {Arch::ada, {Input::e4m3, Input::e5m2}, start<Vdot_ada_mixed>},
+    {Arch::hopper, {Input::fp16}, start<Vdot_hopper>},
+    {Arch::hopper, {Input::bf16}, start<Vdot_hopper_bf16>},
+    {Arch::hopper, {Input::tf32}, start<Vdot_hopper_tf32>},
+    {Arch::hopper, {Input::e4m3}, start<Vdot_hopper_e4m3>},
+    {Arch::hopper, {Input::e5m2}, start<Vdot_hopper_e5m2>},
+    {Arch::hopper, {Input::e4m3, Input::e5m2}, start<Vdot_hopper_mixed>},
+}};
 
 }  // namespace
 
-std::unique_ptr<DotUnit> simulate_dot_unit(Arch arch, const SimOptions& options) {
-  if (arch == Arch::ampere) return traceable<Vdot_ampere, Arch::ampere>(options);
-  if (arch == Arch::hopper) return traceable<Vdot_hopper, Arch::hopper>(options);
-  return traceable<Vdot_volta, Arch::volta>(options);
+// Generations with the same parameters share a build. So do the two orders of mixed FP8.
+std::unique_ptr<DotUnit> simulate_dot_unit(Arch arch, const SimOptions& options, Inputs inputs) {
+  const ArchInfo unit = info(arch, inputs);
+  const bool exchanged = inputs == Inputs{Input::e5m2, Input::e4m3};
+  const Inputs ports = exchanged ? Inputs{inputs.b, inputs.a} : inputs;
+  for (const Build& build : kBuilds) {
+    if (build.inputs != ports || info(build.arch, ports) != unit) continue;
+    return std::make_unique<DotDriver>(build.start(options), arch, ports, exchanged);
+  }
+  throw Error("this dot unit is not built in");
 }
 
 }  // namespace tessera

@@ -1,4 +1,4 @@
-// Dot products of any length on one simulated dot unit, of any generation.
+// Dot products of any length on one simulated dot unit, of any generation and format.
 #pragma once
 
 #include <memory>
@@ -12,8 +12,8 @@ namespace tessera {
 
 /// The arguments of one dot().
 struct DotJob {
-  std::span<const Half> a;
-  std::span<const Half> b;
+  std::span<const Word> a;
+  std::span<const Word> b;
   Scalar c;
   Format d = Format::fp32;
 };
@@ -26,6 +26,8 @@ class DotUnit {
   virtual std::vector<Scalar> run(std::span<const DotJob> jobs) = 0;
 };
 
-std::unique_ptr<DotUnit> simulate_dot_unit(Arch arch, const SimOptions& options = {});
+/// Throws an Error if `arch` has no such inputs.
+std::unique_ptr<DotUnit> simulate_dot_unit(Arch arch, const SimOptions& options = {},
+                                           Inputs inputs = {});
 
 }  // namespace tessera

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/dot.hpp"
+#include "model/fast/gemm.hpp"
 #include "model/gemm.hpp"
 #include "model/stimulus.hpp"
 
@@ -30,8 +31,8 @@ void compare_batch(DotUnit& unit, std::span<const Vector> vectors, Outcome& outc
   for (std::size_t i = 0; i < vectors.size(); ++i) outcome.compare(vectors[i], results.at(i));
 }
 
-Outcome judge_digest(const DigestRun& run, const DigestInputs& inputs,
-                     std::span<const Scalar> results) {
+Outcome judge_digest(const DigestInputs& inputs, std::span<const Scalar> results) {
+  const DigestRun& run = inputs.run;
   Outcome outcome;
   outcome.sha256 = sha256(results);
   if (outcome.sha256 == run.sha256) {
@@ -46,35 +47,43 @@ Outcome judge_digest(const DigestRun& run, const DigestInputs& inputs,
   }
   outcome.mismatches.insert(
       outcome.mismatches.begin(),
-      {std::nullopt,
-       fmt::format("V100's SHA-256  {}\ngot             {}\n{}", run.sha256, outcome.sha256,
-                   outcome.mismatches.empty()
-                       ? "The model gives the same results, so it is wrong too."
-                       : "The counts and the cases below come from the model.")});
+      {std::nullopt, fmt::format("{}'s SHA-256  {}\n{:{}}  {}\n{}", run.gpu, run.sha256, "got",
+                                 run.gpu.size() + 10, outcome.sha256,
+                                 outcome.mismatches.empty()
+                                     ? "The model gives the same results, so it is wrong too."
+                                     : "The counts and the cases below come from the model.")});
   return outcome;
 }
 
-ConstView operand_tile(const std::vector<Half>& values, std::size_t tile) {
-  const Half* first = &values[tile * DigestRun::kSide * DigestRun::kDepth];
-  return {reinterpret_cast<const std::byte*>(first), Format::fp16, DigestRun::kSide,
-          DigestRun::kDepth, DigestRun::kDepth};
+// Tile `index` of a digest run's A, or of its B transposed.
+void load_tile(const std::vector<Word>& words, std::size_t index, const InputView& tile) {
+  const std::size_t size = tile.rows * tile.cols;
+  for (std::size_t i = 0; i < size; ++i)
+    tile.set(i / tile.cols, i % tile.cols, words[index * size + i]);
 }
 
-Format random_format(Stimulus& stimulus) {
-  return stimulus.one_in(2) ? Format::fp16 : Format::fp32;
-}
-
-Vector random_vector(Arch arch, std::uint64_t seed) {
-  Stimulus stimulus(seed);
-  const std::size_t block = info(arch).products;
-  const std::size_t k = stimulus.one_in(4) ? 1 + stimulus.below(3 * block) : block;
-  Vector vector{std::vector<Half>(k), std::vector<Half>(k), {}, {}, seed};
-  vector.c = stimulus.dot_operands(vector.a, vector.b, random_format(stimulus));
-  vector.d = dot(arch, vector.a, vector.b, vector.c, random_format(stimulus));
-  return vector;
+Format random_format(Stimulus& stimulus, Inputs inputs) {
+  return stimulus.one_in(2) && accumulates(inputs, Format::fp16) ? Format::fp16 : Format::fp32;
 }
 
 }  // namespace
+
+Multiplier fast_multiplier(Arch arch) {
+  return [arch](const Gemm& gemm) { fast_gemm(arch, gemm, {.threads = 1}); };
+}
+
+Vector random_vector(const VectorRecipe& recipe, std::uint64_t seed) {
+  Stimulus stimulus(seed);
+  const Inputs inputs = recipe.inputs;
+  const std::size_t block = info(recipe.arch, inputs).products;
+  const std::size_t k =
+      recipe.k.value_or(stimulus.one_in(4) ? 1 + stimulus.below(3 * block) : block);
+  const auto format = [&] { return recipe.accumulate.value_or(random_format(stimulus, inputs)); };
+  Vector vector{std::vector<Word>(k), std::vector<Word>(k), {}, {}, seed, inputs};
+  vector.c = stimulus.dot_operands(inputs, vector.a, vector.b, format());
+  vector.d = dot(recipe.arch, inputs, vector.a, vector.b, vector.c, format());
+  return vector;
+}
 
 Outcome check_vectors(DotUnit& unit, std::span<const Vector> vectors, const Progress& progress) {
   constexpr std::size_t kTileRows = 16;
@@ -92,52 +101,63 @@ Outcome check_vectors(DotUnit& unit, std::span<const Vector> vectors, const Prog
 
 Vector digest_vector(const DigestInputs& inputs, std::size_t index) {
   const auto [a, b, c, d] = inputs.job(index);
-  return {{a.begin(), a.end()}, {b.begin(), b.end()}, c, dot(Arch::volta, a, b, c, d), index};
+  const Inputs formats{inputs.run.recipe.input};
+  return {{a.begin(), a.end()},
+          {b.begin(), b.end()},
+          c,
+          dot(inputs.run.arch, formats, a, b, c, d),
+          index,
+          formats};
 }
 
 Outcome check_digest(DotUnit& unit, const DigestRun& run, const Progress& progress) {
   const DigestInputs inputs(run);
   std::vector<Scalar> results;
-  results.reserve(run.results());
+  results.reserve(inputs.results());
   std::vector<DotJob> jobs;
-  for (std::size_t i = 0; i < run.results(); ++i) {
+  for (std::size_t i = 0; i < inputs.results(); ++i) {
     jobs.push_back(inputs.job(i));
-    if (jobs.size() * DigestRun::kDepth < kBatchProducts && i + 1 < run.results()) continue;
+    if (jobs.size() * run.recipe.depth < kBatchProducts && i + 1 < inputs.results()) continue;
     std::ranges::copy(unit.run(jobs), std::back_inserter(results));
     jobs.clear();
-    report(progress, i + 1, run.results());
+    report(progress, i + 1, inputs.results());
   }
-  return judge_digest(run, inputs, results);
+  return judge_digest(inputs, results);
 }
 
 Outcome check_digest(const Multiplier& multiply, const DigestRun& run, const Progress& progress) {
-  constexpr std::size_t kSide = DigestRun::kSide;
+  constexpr std::size_t kCols = TileRecipe::kCols;
+  const TileRecipe& recipe = run.recipe;
   const DigestInputs inputs(run);
   std::vector<Scalar> results;
-  results.reserve(run.results());
-  Matrix c(run.c, kSide, kSide);
-  Matrix d(run.d, kSide, kSide);
-  for (std::size_t tile = 0; tile < run.tiles; ++tile) {
-    for (std::size_t i = 0; i < kSide * kSide; ++i) {
-      c.view().set(i / kSide, i % kSide, inputs.c[results.size() + i].bits);
+  results.reserve(inputs.results());
+  InputMatrix a(recipe.input, recipe.rows, recipe.depth);
+  InputMatrix b(recipe.input, kCols, recipe.depth);
+  Matrix c(recipe.c, recipe.rows, kCols);
+  Matrix d(run.d, recipe.rows, kCols);
+  for (std::size_t tile = 0; tile < inputs.tiles.tiles; ++tile) {
+    load_tile(inputs.tiles.a, tile, a.view());
+    load_tile(inputs.tiles.b, tile, b.view());
+    for (std::size_t i = 0; i < recipe.rows * kCols; ++i) {
+      c.view().set(i / kCols, i % kCols, inputs.tiles.c[results.size() + i]);
     }
-    multiply({operand_tile(inputs.a, tile), operand_tile(inputs.b, tile).transposed(), c.view(),
-              d.view()});
-    for (std::size_t i = 0; i < kSide * kSide; ++i) {
-      results.push_back(d.view().get(i / kSide, i % kSide));
+    multiply({a.view(), b.view().transposed(), c.view(), d.view()});
+    for (std::size_t i = 0; i < recipe.rows * kCols; ++i) {
+      results.push_back(d.view().get(i / kCols, i % kCols));
     }
-    report(progress, tile + 1, run.tiles);
+    report(progress, tile + 1, inputs.tiles.tiles);
   }
-  return judge_digest(run, inputs, results);
+  return judge_digest(inputs, results);
 }
 
-Outcome check_random_dots(DotUnit& unit, Arch arch, std::uint64_t first_seed, std::uint64_t count,
-                          const Progress& progress) {
+Outcome check_random_dots(DotUnit& unit, const VectorRecipe& recipe, std::uint64_t first_seed,
+                          std::uint64_t count, const Progress& progress) {
   Outcome outcome;
   std::vector<Vector> batch;
   for (std::uint64_t i = 0; i < count; ++i) {
-    batch.push_back(random_vector(arch, first_seed + i));
-    if (batch.size() * info(arch).products < kBatchProducts && i + 1 < count) continue;
+    batch.push_back(random_vector(recipe, first_seed + i));
+    if (batch.size() * info(recipe.arch, recipe.inputs).products < kBatchProducts && i + 1 < count)
+      continue;
     compare_batch(unit, batch, outcome);
     batch.clear();
     report(progress, i + 1, count);
@@ -146,15 +166,17 @@ Outcome check_random_dots(DotUnit& unit, Arch arch, std::uint64_t first_seed, st
 }
 
 std::optional<std::string> check_random_product(const Multiplier& multiply, Arch arch,
-                                                std::uint64_t seed) {
+                                                std::uint64_t seed, Inputs inputs) {
   Stimulus stimulus(seed);
   const std::size_t m = stimulus.between(1, 40);
   const std::size_t n = stimulus.between(1, 70);
   const std::size_t k = stimulus.between(1, 40);
-  Matrix a(Format::fp16, m, k);
-  Matrix b(Format::fp16, k, n);
-  Matrix c(random_format(stimulus), m, n);
-  for (Matrix* matrix : {&a, &b, &c}) stimulus.fill(matrix->view());
+  InputMatrix a(inputs.a, m, k);
+  InputMatrix b(inputs.b, k, n);
+  Matrix c(random_format(stimulus, inputs), m, n);
+  stimulus.fill(a.view());
+  stimulus.fill(b.view());
+  stimulus.fill(c.view());
   Matrix expected = c;
   Matrix got(c.format(), m, n);
   reference_gemm(arch, {a.view(), b.view(), c.view(), expected.view()});
@@ -163,10 +185,10 @@ std::optional<std::string> check_random_product(const Multiplier& multiply, Arch
   for (std::size_t i = 0; i < m; ++i) {
     for (std::size_t j = 0; j < n; ++j) {
       if (got.view().get(i, j) == expected.view().get(i, j)) continue;
-      Vector vector{{}, {}, c.view().get(i, j), expected.view().get(i, j)};
+      Vector vector{{}, {}, c.view().get(i, j), expected.view().get(i, j), seed, inputs};
       for (std::size_t step = 0; step < k; ++step) {
-        vector.a.push_back(a.view().half(i, step));
-        vector.b.push_back(b.view().half(step, j));
+        vector.a.push_back(a.view().word(i, step));
+        vector.b.push_back(b.view().word(step, j));
       }
       return fmt::format("D[{}][{}] of a {}x{}x{} product\n{}", i, j, m, n, k,
                          describe_mismatch(vector, got.view().get(i, j)));

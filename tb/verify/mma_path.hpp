@@ -1,4 +1,4 @@
-// Dot products through a device's whole path: load_matrix, mma and store_matrix.
+// FP16 dot products through a device's whole path: load_matrix, mma and store_matrix.
 #pragma once
 
 #include "device/device.hpp"
@@ -6,12 +6,8 @@
 
 namespace tessera {
 
-/// Sixteen dot products share each chain of 16x16x16 products: one to each row of A and column of
-/// B, so that no operand meets another's. They lie on a diagonal that moves from tile to tile, and
-/// so reach every dot unit. K is padded with zeros to a multiple of 16, as on a GPU.
-///
-/// A run of one job puts it in all 256 places, so that it meets whichever unit it met before, and
-/// shows in whichever unit a wave view opens. The places must then agree.
+/// Each tile of pack_tiles() is a chain of 16x16x16 products, so K is padded with zeros to a
+/// multiple of 16, as on a GPU.
 class MmaPath : public DotUnit {
  public:
   explicit MmaPath(Device& device) : device_(device) {}

@@ -14,12 +14,12 @@ constexpr std::size_t kShownOperands = 32;
 
 std::string show(Scalar value) { return fmt::format("{} = {}", to_hex(value), to_decimal(value)); }
 
-std::string show(std::span<const Half> values) {
+std::string show(std::span<const Word> values, Input input) {
   std::string hex;
   std::string decimal;
-  for (const Half value : values.first(std::min(values.size(), kShownOperands))) {
-    hex += to_hex(scalar(value)) + ' ';
-    decimal += (decimal.empty() ? "" : ",") + to_decimal(scalar(value));
+  for (const Word value : values.first(std::min(values.size(), kShownOperands))) {
+    hex += fmt::format("0x{:0{}x} ", value, 2 * size_of(input));
+    decimal += (decimal.empty() ? "" : ",") + to_decimal(from_factor(value, input));
   }
   const std::string rest =
       values.size() > kShownOperands ? fmt::format(" ... ({} in all)", values.size()) : "";
@@ -30,7 +30,8 @@ std::string show(std::span<const Half> values) {
 
 std::string describe_mismatch(const Vector& vector, Scalar result) {
   return fmt::format("a         {}\nb         {}\nc         {}\nexpected  {}\ngot       {}",
-                     show(vector.a), show(vector.b), show(vector.c), show(vector.d), show(result));
+                     show(vector.a, vector.inputs.a), show(vector.b, vector.inputs.b),
+                     show(vector.c), show(vector.d), show(result));
 }
 
 void Outcome::fail(std::optional<std::uint64_t> number, std::string text) {

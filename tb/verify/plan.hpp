@@ -16,9 +16,10 @@ struct VerifyOptions {
   std::vector<std::filesystem::path> paths;  ///< none: the built-in checks
   EngineOptions engine;                      ///< its `arch` is not used
   std::optional<Arch> arch;                  ///< overrides a file's; narrows the built-in checks
-  std::optional<std::uint64_t> random;       ///< how many random cases, from the seed on
-  std::vector<std::string> only;             ///< names of checks
-  std::optional<std::uint64_t> only_case;    ///< a line of a file, or a result of a digest run
+  std::optional<Inputs> inputs;            ///< of files that name none; narrows the built-in checks
+  std::optional<std::uint64_t> random;     ///< how many random cases, from the seed on
+  std::vector<std::string> only;           ///< names of checks
+  std::optional<std::uint64_t> only_case;  ///< a line of a file, or a result of a digest run
 };
 
 struct Check {

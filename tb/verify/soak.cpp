@@ -19,9 +19,9 @@ constexpr double kSeeds = 1000;
 constexpr std::size_t kDotsPerSeed = 1'000'000;
 constexpr std::size_t kInstructionsPerSeed = 10'000;
 
-std::string words(std::span<const Half> values) {
+std::string words(std::span<const Word> values) {
   std::string text;
-  for (const Half value : values) text += to_hex({Format::fp16, value.bits}) + ' ';
+  for (const Word value : values) text += to_hex({Format::fp16, value}) + ' ';
   return text;
 }
 
@@ -31,19 +31,19 @@ void soak_dots(std::uint64_t seed, SoakReport& report) {
   const std::size_t products = info(arch).products;
   Stimulus random(seed);
   const auto unit = simulate_dot_unit(arch, {.seed = seed, .memory = {}, .trace = {}});
-  std::vector<Half> operands(2 * products * kBatch);
+  std::vector<Word> operands(2 * products * kBatch);
   std::vector<DotJob> jobs(kBatch);
   for (std::size_t done = 0; done < kDotsPerSeed; done += kBatch) {
     for (std::size_t i = 0; i < kBatch; ++i) {
       const std::span a(&operands[2 * products * i], products);
       const std::span b(&operands[2 * products * i + products], products);
       const auto c = static_cast<Format>(random.below(2));
-      jobs[i] = {a, b, random.dot_operands(a, b, c), random.one_in(4) ? Format::fp32 : c};
+      jobs[i] = {a, b, random.dot_operands({}, a, b, c), random.one_in(4) ? Format::fp32 : c};
     }
     const std::vector<Scalar> results = unit->run(jobs);
     for (std::size_t i = 0; i < kBatch; ++i) {
       const auto& [a, b, c, d] = jobs[i];
-      const Scalar expected = dot(arch, a, b, c, d);
+      const Scalar expected = dot(arch, {}, a, b, c, d);
       if (results[i] == expected) continue;
       report.failure =
           fmt::format("the RTL gave {} for this vector:\n# arch: {}\n{}{}{} {}", to_hex(results[i]),

@@ -4,9 +4,35 @@
 
 #include <utility>
 
+#include "model/dot.hpp"
+#include "sim/gemm_engine.hpp"
 #include "verify/mma_path.hpp"
+#include "verify/product_path.hpp"
 
 namespace tessera {
+namespace {
+
+class ModelUnit : public DotUnit {
+ public:
+  explicit ModelUnit(Route route) : route_(route) {}
+
+  std::vector<Scalar> run(std::span<const DotJob> jobs) override {
+    std::vector<Scalar> results;
+    results.reserve(jobs.size());
+    for (const auto& [a, b, c, d] : jobs)
+      results.push_back(dot(route_.arch, route_.inputs, a, b, c, d));
+    return results;
+  }
+
+ private:
+  Route route_;
+};
+
+}  // namespace
+
+std::string unit_name(Arch arch, Inputs inputs) {
+  return fmt::format("{}{}", name(arch), inputs == Inputs{} ? "" : ' ' + name(inputs));
+}
 
 class Targets::MeteredBoard : public Device {
  public:
@@ -31,13 +57,17 @@ Targets::Targets(EngineOptions options) : options_(std::move(options)) {
 
 Targets::~Targets() = default;
 
-Route Targets::route(Arch arch) const {
-  return {arch, options_.backend != Backend::model && arch != Arch::volta};
+Route Targets::route(Arch arch, Inputs inputs) const {
+  const bool model = options_.backend == Backend::model;
+  if (model ? inputs != Inputs{} : arch != Arch::volta) return {arch, inputs, Via::dot_unit};
+  return {arch, inputs, backend() == Backend::rtl_axi ? Via::gemm_engine : Via::warp_program};
 }
 
 std::string Targets::describe(Route route) const {
-  if (route.bare) return fmt::format("RTL {} dot unit", name(route.arch));
-  if (options_.backend == Backend::model) return fmt::format("{} model", name(route.arch));
+  const std::string unit = unit_name(route.arch, route.inputs);
+  if (options_.backend == Backend::model) return unit + " model";
+  if (route.via == Via::dot_unit) return fmt::format("RTL {} dot unit", unit);
+  if (route.via == Via::gemm_engine) return "RTL GEMM engine";
   if (options_.backend == Backend::board) return "board";
   return options_.backend == Backend::rtl ? "RTL sub-core" : "RTL SM";
 }
@@ -52,16 +82,23 @@ std::shared_ptr<Device> Targets::device(Arch arch, const SimOptions& sim) {
 
 Outcome Targets::with_unit(Route route, const SimOptions& sim,
                            const std::function<Outcome(DotUnit&)>& use) {
-  if (route.bare) {
-#if TESSERA_HAS_RTL
-    return use(*simulate_dot_unit(route.arch, sim));
-#else
-    throw Error("this build has no RTL: use --backend model");
-#endif
+  if (route.via == Via::warp_program) {
+    const std::shared_ptr<Device> whole = device(route.arch, sim);
+    MmaPath path(*whole);
+    return use(path);
   }
-  const std::shared_ptr<Device> whole = device(route.arch, sim);
-  MmaPath path(*whole);
+  if (options_.backend == Backend::model) {
+    ModelUnit unit(route);
+    return use(unit);
+  }
+#if TESSERA_HAS_RTL
+  if (route.via == Via::dot_unit) return use(*simulate_dot_unit(route.arch, sim, route.inputs));
+  GemmEngine engine(sim);
+  ProductPath path([&](const Gemm& gemm) { engine.gemm(gemm); });
   return use(path);
+#else
+  throw Error("this build has no RTL: use --backend model");
+#endif
 }
 
 std::optional<BoardUse> Targets::board_use() const {

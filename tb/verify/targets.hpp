@@ -13,11 +13,21 @@
 
 namespace tessera {
 
+enum class Via : std::uint8_t {
+  dot_unit,      ///< straight into one
+  warp_program,  ///< by load, mma and store
+  gemm_engine,   ///< from memory to memory
+};
+
 /// The way that a check's dot products take.
 struct Route {
   Arch arch = Arch::volta;
-  bool bare = false;  ///< straight into a simulated dot unit; otherwise by load, mma and store
+  Inputs inputs{};
+  Via via = Via::warp_program;
 };
+
+/// "hopper" with FP16 inputs, or else "hopper bf16".
+std::string unit_name(Arch arch, Inputs inputs);
 
 struct BoardUse {
   std::uint64_t cycles = 0;  ///< the core's own
@@ -31,8 +41,11 @@ class Targets {
   explicit Targets(EngineOptions options);
   ~Targets();
 
-  /// The sub-core is Volta's, so other generations' hardware is the bare dot unit.
-  Route route(Arch arch) const;
+  Backend backend() const { return options_.backend; }
+
+  /// The sub-core and the engine are Volta's, so other generations' hardware is the bare dot unit.
+  /// So is the model of any format but FP16, which alone has warp instructions.
+  Route route(Arch arch, Inputs inputs = {}) const;
   std::string describe(Route route) const;
 
   std::shared_ptr<Device> device(Arch arch, const SimOptions& sim);

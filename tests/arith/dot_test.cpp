@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -14,85 +16,127 @@
 namespace tessera {
 namespace {
 
-Format any_format(Stimulus& random) { return random.one_in(2) ? Format::fp16 : Format::fp32; }
+Word fp16(double value) { return to_word(value, Input::fp16); }
 
-void check_jobs(Arch arch, std::span<const DotJob> jobs) {
-  const std::vector<Scalar> results = simulate_dot_unit(arch)->run(jobs);
+struct Unit {
+  Arch arch;
+  Inputs inputs;
+};
+
+// Every distinct one: Turing's is Ampere's, and so are Ada's but for FP8.
+std::vector<Unit> all_units() {
+  std::vector<Unit> units;
+  for (const Arch arch : {Arch::volta, Arch::ampere, Arch::ada, Arch::hopper}) {
+    for (const Inputs inputs : kAllInputs) {
+      if (has_unit(arch, inputs) && (arch != Arch::ada || is_fp8(inputs.a)))
+        units.push_back({arch, inputs});
+    }
+  }
+  return units;
+}
+
+void check_jobs(Unit unit, std::span<const DotJob> jobs) {
+  const auto [arch, inputs] = unit;
+  const std::vector<Scalar> results = simulate_dot_unit(arch, {}, inputs)->run(jobs);
   REQUIRE(results.size() == jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const Scalar expected = dot(arch, jobs[i].a, jobs[i].b, jobs[i].c, jobs[i].d);
+    const Scalar expected = dot(arch, inputs, jobs[i].a, jobs[i].b, jobs[i].c, jobs[i].d);
     if (results[i] != expected) {
-      FAIL(fmt::format("{}, job {}: {:x}, but the model gives {:x}", name(arch), i, results[i].bits,
-                       expected.bits));
+      FAIL(fmt::format("{} {}, job {}: {:x}, but the model gives {:x}", name(arch), name(inputs), i,
+                       results[i].bits, expected.bits));
     }
   }
 }
 
 // `count` random jobs, each of `shortest` to `longest` products.
-void check_random_jobs(Arch arch, std::size_t count, int shortest, int longest) {
+void check_random_jobs(Unit unit, std::size_t count, int shortest, int longest) {
   Stimulus random(count);
-  std::vector<Half> values(2 * count * longest);
+  const auto any_format = [&] {
+    return random.one_in(2) && accumulates(unit.inputs, Format::fp16) ? Format::fp16 : Format::fp32;
+  };
+  std::vector<Word> values(2 * count * longest);
   std::vector<DotJob> jobs;
-  for (std::span<Half> rest(values); jobs.size() < count; rest = rest.subspan(2UL * longest)) {
+  for (std::span<Word> rest(values); jobs.size() < count; rest = rest.subspan(2UL * longest)) {
     const std::size_t length = random.between(shortest, longest);
-    const std::span<Half> a = rest.first(length);
-    const std::span<Half> b = rest.subspan(length, length);
-    const Scalar c = random.dot_operands(a, b, any_format(random));
-    jobs.push_back({a, b, c, random.one_in(4) ? any_format(random) : c.format});
+    const std::span<Word> a = rest.first(length);
+    const std::span<Word> b = rest.subspan(length, length);
+    const Scalar c = random.dot_operands(unit.inputs, a, b, any_format());
+    jobs.push_back({a, b, c, random.one_in(4) ? any_format() : c.format});
   }
-  check_jobs(arch, jobs);
+  check_jobs(unit, jobs);
 }
 
 TEST_CASE("a block a cycle equals the model, whatever the types before and after it") {
-  const Arch arch = GENERATE(Arch::volta, Arch::ampere, Arch::hopper);
-  const int products = static_cast<int>(info(arch).products);
-  check_random_jobs(arch, 1'600'000 / products, products, products);
+  for (const Unit unit : all_units()) {
+    const int products = static_cast<int>(info(unit.arch, unit.inputs).products);
+    check_random_jobs(unit, unit.arch == Arch::volta ? 400'000 : 40'000, products, products);
+  }
 }
 
 TEST_CASE("chains of unequal and ragged lengths equal the model") {
-  check_random_jobs(GENERATE(Arch::volta, Arch::ampere, Arch::hopper), 2'000, 1, 70);
+  for (const Unit unit : all_units()) check_random_jobs(unit, 2'000, 1, 70);
 }
 
 TEST_CASE("the largest sums fill the adder and do not overflow it") {
-  const Arch arch = GENERATE(Arch::volta, Arch::ampere, Arch::hopper);
-  const double largest = 2 - 0x1p-10;
-  const std::vector<Half> a(info(arch).products, to_half(largest));
-  const std::vector<Half> minus_a(a.size(), to_half(-largest));
-  std::vector<DotJob> jobs;
-  for (const Format format : {Format::fp16, Format::fp32}) {
-    for (const double c : {largest, -largest, 0.0}) {
-      jobs.push_back({a, a, from_double(c, format), format});
-      jobs.push_back({a, minus_a, from_double(c, format), format});
+  for (const Unit unit : all_units()) {
+    const auto largest = [&](Input input, double sign) {
+      const double value = sign * (2 - std::ldexp(1, -info(input).fraction_bits));
+      return std::vector(info(unit.arch, unit.inputs).products, to_word(value, input));
+    };
+    const std::vector<Word> a = largest(unit.inputs.a, 1);
+    const std::array b{largest(unit.inputs.b, 1), largest(unit.inputs.b, -1)};
+    std::vector<DotJob> jobs;
+    for (const Format format : {Format::fp16, Format::fp32}) {
+      if (!accumulates(unit.inputs, format)) continue;
+      for (const double c : {2 - 0x1p-10, -2 + 0x1p-10, 0.0}) {
+        for (const std::vector<Word>& one : b)
+          jobs.push_back({a, one, from_double(c, format), format});
+      }
     }
+    check_jobs(unit, jobs);
   }
-  check_jobs(arch, jobs);
+}
+
+TEST_CASE("every pair of FP8 factors gives the model's product") {
+  std::vector<Word> words(256);
+  std::iota(words.begin(), words.end(), 0);
+  std::vector<DotJob> jobs;
+  for (const Word& a : words) {
+    for (const Word& b : words) jobs.push_back({{&a, 1}, {&b, 1}, {}});
+  }
+  for (const Unit unit : all_units()) {
+    if (unit.arch == Arch::ada) check_jobs(unit, jobs);
+  }
 }
 
 TEST_CASE("any one bit that survives alignment breaks an FP16 tie") {
   // 2 * 1.875^2 + c is 8.03125 and half a unit in the last place. The common exponent is 0.
   const int place = GENERATE(range(9, 25));
-  const std::vector<Half> a{to_half(1.875), to_half(1.875), to_half(0x1p-12)};
-  const std::vector<Half> b{a[0], a[1], to_half(std::ldexp(1.0, 12 - place))};
+  const std::vector<Word> a{fp16(1.875), fp16(1.875), fp16(0x1p-12)};
+  const std::vector<Word> b{a[0], a[1], fp16(std::ldexp(1.0, 12 - place))};
   const std::vector<DotJob> jobs{{a, b, from_double(1 + 0x1p-8, Format::fp16), Format::fp16}};
   const Scalar d = simulate_dot_unit(Arch::volta)->run(jobs).at(0);
   CHECK(d.bits == to_half(place <= 23 ? 8.03125 + 0x1p-7 : 8.03125).bits);
 }
 
 TEST_CASE("the dot units give the results that were recorded on GPUs") {
-  CHECK(count_mismatches(*simulate_dot_unit(Arch::volta), "v100.txt") == 0);
-  CHECK(count_mismatches(*simulate_dot_unit(Arch::volta), "v100-probes.txt") == 0);
-  CHECK(count_mismatches(*simulate_dot_unit(Arch::hopper), "h200.txt") == 0);
+  for (const VectorSet& set : read_vectors(TESSERA_SOURCE_DIR "/tests/vectors")) {
+    const auto unit = simulate_dot_unit(set.arch.value_or(Arch::volta), {}, set.inputs);
+    CHECK(count_mismatches(*unit, set) == 0);
+  }
 }
 
 TEST_CASE("a dot unit of the wrong generation does not") {
   CHECK(count_mismatches(*simulate_dot_unit(Arch::ampere), "h200.txt") > 0);
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::ampere, {}, {Input::bf16}), "h200-bf16.txt") > 0);
+  CHECK(count_mismatches(*simulate_dot_unit(Arch::ada, {}, {Input::e4m3}), "h200-e4m3.txt") > 0);
 }
 
 TEST_CASE("every pair of significands multiplies exactly", "[long]") {
   // Exponent fields 0 and 1 have one scale, so these bits count in units of 2^-24.
   constexpr std::size_t kSignificands = 2048;
-  std::vector<Half> values(kSignificands);
-  for (std::size_t i = 0; i < kSignificands; ++i) values[i].bits = static_cast<std::uint16_t>(i);
+  std::vector<Word> values(kSignificands);
+  std::iota(values.begin(), values.end(), 0);
   const std::unique_ptr<DotUnit> unit = simulate_dot_unit(Arch::volta);
   std::vector<DotJob> jobs(kSignificands);
   std::size_t wrong = 0;
@@ -108,8 +152,17 @@ TEST_CASE("every pair of significands multiplies exactly", "[long]") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("a unit refuses the formats that it lacks") {
+  CHECK_THROWS_WITH(simulate_dot_unit(Arch::volta, {}, {Input::bf16}),
+                    ContainsSubstring("volta has no bf16"));
+  const std::vector<Word> one(1);
+  const std::vector<DotJob> jobs{{one, one, {}, Format::fp16}};
+  CHECK_THROWS_WITH(simulate_dot_unit(Arch::hopper, {}, {Input::bf16})->run(jobs),
+                    ContainsSubstring("only in FP32"));
+}
+
 TEST_CASE("a job needs as many b as a") {
-  const std::vector<Half> values(3);
+  const std::vector<Word> values(3);
   const std::vector<DotJob> jobs{{values, std::span(values).first(2), {}}};
   CHECK_THROWS_WITH(simulate_dot_unit(Arch::volta)->run(jobs), ContainsSubstring("as many b as a"));
 }

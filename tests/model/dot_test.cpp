@@ -28,7 +28,8 @@ Scalar dot_of(const Values& a, const Values& b, Scalar c, Format d, Arch arch = 
 
 std::size_t wrong_results(const VectorSet& set, Arch arch) {
   std::size_t wrong = 0;
-  for (const Vector& v : set.vectors) wrong += dot(arch, v.a, v.b, v.c, v.d.format) != v.d;
+  for (const Vector& v : set.vectors)
+    wrong += dot(arch, set.inputs, v.a, v.b, v.c, v.d.format) != v.d;
   return wrong;
 }
 
@@ -38,7 +39,8 @@ TEST_CASE("the model gives each GPU's recorded results, and the other generation
   const std::vector<VectorSet> sets = read_vectors(TESSERA_SOURCE_DIR "/tests/vectors");
   REQUIRE(sets.size() >= 3);
   for (const VectorSet& set : sets) {
-    for (const Arch arch : {Arch::volta, Arch::ampere, Arch::hopper}) {
+    for (const Arch arch : kAllArchs) {
+      if (!has_unit(arch, set.inputs)) continue;
       INFO(set.file << " as " << name(arch));
       CHECK((wrong_results(set, arch) == 0) == (set.arch == arch));
     }

@@ -7,7 +7,7 @@ namespace tessera {
 namespace {
 
 TEST_CASE("the dot unit's ECP5 netlist gives the V100's results") {
-  DotDriver<Vdot_netlist, Arch::volta> netlist({});
+  DotDriver netlist(std::make_unique<SimulatedDotPins<Vdot_netlist>>(SimOptions{}));
   CHECK(count_mismatches(netlist, "v100.txt") == 0);
   CHECK(count_mismatches(netlist, "v100-probes.txt") == 0);
 }

@@ -11,6 +11,8 @@
 #include "verify/built_in.hpp"
 #include "verify/mma_path.hpp"
 #include "verify/plan.hpp"
+#include "verify/product_path.hpp"
+#include "verify/tile_packing.hpp"
 
 using namespace tessera;
 
@@ -25,7 +27,7 @@ class FaultyUnit : public DotUnit {
   std::vector<Scalar> run(std::span<const DotJob> jobs) override {
     std::vector<Scalar> results;
     for (const DotJob& job : jobs) {
-      spoil_(count_++, results.emplace_back(dot(Arch::volta, job.a, job.b, job.c, job.d)));
+      spoil_(count_++, results.emplace_back(dot(Arch::volta, {}, job.a, job.b, job.c, job.d)));
     }
     return results;
   }
@@ -51,6 +53,13 @@ class OneBadElement : public Interpreter {
   }
 };
 
+Outcome model_digest(const DigestRun& run, Arch arch) {
+  EngineOptions model;
+  model.backend = Backend::model;
+  return Targets(model).with_unit({arch, {run.recipe.input}, Via::dot_unit}, {},
+                                  [&](DotUnit& unit) { return check_digest(unit, run); });
+}
+
 std::vector<Vector> v100_vectors() {
   for (VectorSet& set : built_in_vectors()) {
     if (set.file == "v100.txt") return std::move(set.vectors);
@@ -60,12 +69,17 @@ std::vector<Vector> v100_vectors() {
 
 }  // namespace
 
-TEST_CASE("the reference model has the V100's digests") {
-  FaultyUnit sound([](std::size_t, Scalar&) {});
+TEST_CASE("the reference model has every GPU's digests") {
   for (const DigestRun& run : kDigestRuns) {
-    const Outcome outcome = check_digest(sound, run);
+    const Outcome outcome = model_digest(run, run.arch);
     CHECK(outcome.sha256 == run.sha256);
-    CHECK(outcome.passed == run.results());
+    CHECK(outcome.passed == DigestInputs(run).results());
+  }
+}
+
+TEST_CASE("the hopper model does not have the A100's") {
+  for (const DigestRun& run : kDigestRuns) {
+    if (run.name == "a100-bf16") CHECK(model_digest(run, Arch::hopper).failed > 0);
   }
 }
 
@@ -81,7 +95,7 @@ TEST_CASE("a digest fails even if the model agrees with the results") {
   run.sha256 = kDigestRuns[1].sha256;
   const Outcome outcome = check_digest([](const Gemm& gemm) { fast_gemm(Arch::volta, gemm); }, run);
   CHECK(outcome.passed == 0);
-  CHECK(outcome.failed == run.results());
+  CHECK(outcome.failed == DigestInputs(run).results());
 }
 
 TEST_CASE("the vectors tell one NaN from another, and -0 from +0") {
@@ -100,9 +114,9 @@ TEST_CASE("dot products of any length and type pair keep their bits through load
   const Arch arch = GENERATE(Arch::volta, Arch::ampere, Arch::hopper);
   Interpreter device(arch);
   MmaPath path(device);
-  CHECK(check_random_dots(path, arch, 1, 1500).passed == 1500);
-  CHECK(check_random_dots(path, arch, 7, 1).passed == 1);
-  CHECK(check_random_dots(path, arch == Arch::volta ? Arch::hopper : Arch::volta, 1, 500).failed >
+  CHECK(check_random_dots(path, {arch}, 1, 1500).passed == 1500);
+  CHECK(check_random_dots(path, {arch}, 7, 1).passed == 1);
+  CHECK(check_random_dots(path, {arch == Arch::volta ? Arch::hopper : Arch::volta}, 1, 500).failed >
         0);
 }
 
@@ -112,6 +126,28 @@ TEST_CASE("a fault off the main diagonal is found, and again by the case alone")
   MmaPath path(device);
   CHECK(check_vectors(path, vectors).failed > 0);
   CHECK_THROWS_WITH(check_vectors(path, std::span(vectors).first(1)), ContainsSubstring("D[2][3]"));
+}
+
+TEST_CASE("dot products keep their bits in matrix products, and one bad element is found") {
+  std::uint32_t flip = 0;
+  ProductPath path([&](const Gemm& gemm) {
+    fast_gemm(Arch::volta, gemm);
+    gemm.d.set(2, 3, gemm.d.word(2, 3) ^ flip);
+  });
+  const std::vector<Vector> vectors = v100_vectors();
+  CHECK(check_vectors(path, vectors).passed == vectors.size());
+  flip = 1;
+  CHECK(check_vectors(path, vectors).failed > 0);
+  CHECK_THROWS_WITH(check_vectors(path, std::span(vectors).first(1)), ContainsSubstring("D[2][3]"));
+}
+
+TEST_CASE("jobs share the rows and columns of their factors, but never a place") {
+  const DigestInputs inputs(kDigestRuns[0]);
+  std::vector<DotJob> jobs(128);
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i] = inputs.job(i);
+  CHECK(pack_tiles(jobs, 16).size() == 1);
+  jobs.push_back(inputs.job(0));
+  CHECK(pack_tiles(jobs, 16).size() == 2);
 }
 
 TEST_CASE("random products tell a wrong multiplier from a right one") {
