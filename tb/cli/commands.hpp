@@ -38,6 +38,16 @@ struct VerifyCommand {
   bool json = false;
 };
 
+struct VectorsCommand {
+  Arch arch = Arch::volta;
+  Inputs inputs;
+  Format accumulate = Format::fp32;
+  std::optional<std::size_t> k;  ///< if absent, one block
+  std::uint64_t count = 1000;
+  std::uint64_t seed = 1;
+  std::string output;  ///< empty for standard output
+};
+
 struct ExplainCommand {
   std::optional<std::string> a;  ///< numbers, as typed
   std::optional<std::string> b;
@@ -71,6 +81,7 @@ struct BoardSimCommand {
 ExitStatus run(const GemmCommand& command);
 ExitStatus run(const MatchCommand& command);
 ExitStatus run(const VerifyCommand& command);
+ExitStatus run(const VectorsCommand& command);
 ExitStatus run(const ExplainCommand& command);
 ExitStatus run(const BenchCommand& command);
 ExitStatus run(const SoakCommand& command);

@@ -51,6 +51,7 @@ Json json_of(const FinishedCheck& finished) {
             {"what", check->what},       {"runs_on", check->runs_on},
             {"against", check->against}, {"passed", outcome.passed},
             {"failed", outcome.failed},  {"mismatches", Json::array()}};
+  json["inputs"] = name(check->route.inputs);
   if (!outcome.sha256.empty()) json["sha256"] = outcome.sha256;
   for (std::size_t i = 0; i < repeats.size(); ++i) {
     const Mismatch& mismatch = outcome.mismatches[i];

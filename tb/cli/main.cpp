@@ -149,6 +149,8 @@ void describe(CLI::App& app, VerifyCommand& command) {
       ->type_name("FILE|DIR");
   add_arch(app, options.arch,
            "Check the files as this generation, or run only its built-in checks");
+  add_inputs(app, options.inputs,
+             "The format of files that name none, or run only its built-in checks");
   add_count(app, "--random", "How many random cases to run", options.random);
   add_count(app, "--seed", "The first one's seed, and the RTL's initial state (default: 1)",
             options.engine.sim.seed);
@@ -159,6 +161,17 @@ void describe(CLI::App& app, VerifyCommand& command) {
             options.only_case);
   add_backend(app, options.engine);
   add_json(app, command.json);
+}
+
+void describe(CLI::App& app, VectorsCommand& command) {
+  app.description("Write corner-biased test vectors, with the model's results");
+  add_arch(app, command.arch, "Whose arithmetic (default: volta)");
+  add_inputs(app, command.inputs);
+  add_accumulate(app, command.accumulate);
+  add_count(app, "--k", "Products in each (default: one block)", command.k, 1, 65'535);
+  add_count(app, "--count", "How many (default: 1000)", command.count, 1);
+  add_count(app, "--seed", "The first one's seed (default: 1)", command.seed);
+  add_text(app, "-o,--output", "FILE", "Where to write them (default: print them)", command.output);
 }
 
 void describe(CLI::App& app, GemmCommand& command) {
@@ -263,6 +276,7 @@ ExitStatus run_program(int argc, char** argv) {
 
   std::function<ExitStatus()> action;
   add_command(app, "verify", VerifyCommand{.program = argv[0], .options = {}}, action);
+  add_command(app, "vectors", VectorsCommand{}, action);
   add_command(app, "gemm", GemmCommand{}, action);
   add_command(app, "match", MatchCommand{}, action);
   add_command(app, "explain", ExplainCommand{}, action);

@@ -116,6 +116,28 @@ def test_vectors_of_any_length(tessera, backend):
     assert tessera("verify", "v.txt", "--backend", backend).stdout.endswith("10 passed, 0 failed\n")
 
 
+@pytest.mark.parametrize(
+    ("arch", "inputs", "accumulate"),
+    [("volta", "fp16", "fp16"), ("ampere", "tf32", "fp32"), ("ada", "e5m2,e4m3", "fp16")],
+)
+def test_written_vectors_pass_on_their_own_unit_alone(tessera, arch, inputs, accumulate):
+    unit = ("--arch", arch, "--inputs", inputs, "--accumulate", accumulate)
+    tessera("vectors", *unit, "--k", 40, "--count", 300, "-o", "v.txt")
+    found = checks(tessera("verify", "v.txt", "--json"))["v.txt"]
+    assert (found["arch"], found["inputs"], found["passed"]) == (arch, inputs, 300)
+    tessera("verify", "v.txt", "--arch", "hopper", status=1)
+
+
+def test_inputs_gives_a_files_format_or_narrows_the_built_in_checks(tessera):
+    Path("v.txt").write_text("3f80 4000 00000000 40000000\n")
+    assert "volta has no bf16" in tessera("verify", "v.txt", "--inputs", "bf16", status=2).stderr
+    tessera("verify", "v.txt", "--inputs", "bf16", "--arch", "ada")
+    tessera("verify", "v.txt", "--arch", "ada", status=1)
+    found = checks(tessera("verify", "--inputs", "e5m2", "--random", 100, "--json"))
+    assert list(found) == ["h100-formats.txt", "h200-e5m2.txt", "random"]
+    assert {check["runs_on"] for check in found.values()} == {"RTL hopper e5m2 dot unit"}
+
+
 def test_a_folder_names_its_gpu(tessera):
     write_recording(Path("data/V100/fp16"), "V100", [0x40000000, 0x40000000])
     write_recording(Path("data/A100/fp16"), "A100", [0x40000001, 0x40000001])
