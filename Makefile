@@ -31,7 +31,7 @@ test-torch: tests ## run the tests of tessera.torch, with conda-forge's PyTorch 
 	  tests/python/pytorch
 
 lint: tests ## lint the RTL, C++, Python and shell code
-	@scripts/setup.sh lint mutate
+	@scripts/setup.sh lint
 	@scripts/lint.sh
 
 format: ## format the RTL, C++ and Python code in place
@@ -109,13 +109,13 @@ cli: configure
 	@$(call build,tessera)
 
 configure-tests:
-	@scripts/setup.sh model rtl cli test python waves verilog yosys
+	@scripts/setup.sh model rtl cli test python waves verilog yosys mutate
 	@$(call configure,-DTESSERA_TESTS=ON)
 
 tests: configure-tests
 	@$(call build,all)
 
-RTL_TESTS ?= test_arith test_warp test_board $(if $(wildcard tests/gemm),test_gemm)
+RTL_TESTS ?= test_arith test_warp test_board test_gemm
 rtl-tests: override CMAKE_FLAGS += -DTESSERA_TRACE_DEPTH=1
 rtl-tests: configure-tests
 	@$(call build,$(RTL_TESTS))
