@@ -186,9 +186,7 @@ package tc_gemm_pkg;
   localparam int AtSumWrite = AtResult + 1;  // the bank takes them
   // So two steps on one tile must be this many cycles apart.
   localparam int TileInterval = AtSumWrite + 1 - AtSumRead;
-
-  // Cycles from a pick to its sum.
-  localparam int PickLatency = 5;
+  typedef logic [$clog2(TileInterval)-1:0] interval_t;
 
   // The chunk of its line that holds an element.
   function automatic extent_t chunk_of(extent_t element, logic fp32);

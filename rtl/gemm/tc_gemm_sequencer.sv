@@ -20,7 +20,7 @@ module tc_gemm_sequencer
 
   slice_t slice_q;
   tile_t row_q, column_q, k_q;
-  logic [$clog2(TileInterval)-1:0] wait_q;  // until the next pass may start
+  interval_t wait_q;  // until the next pass may start
   logic in_pass_q, go, ends_row, ends_pass, last_pass;
 
   assign go = slice_q.valid && (in_pass_q || wait_q == '0);
@@ -43,7 +43,7 @@ module tc_gemm_sequencer
       if (used_o) slice_q.valid <= 1'b0;
     end
 
-    if (go && !in_pass_q) wait_q <= $bits(wait_q)'(TileInterval - 1);
+    if (go && !in_pass_q) wait_q <= interval_t'(TileInterval - 1);
     else if (wait_q != '0) wait_q <= wait_q - 1'b1;
 
     if (!run_i) {slice_q.valid, wait_q} <= '0;

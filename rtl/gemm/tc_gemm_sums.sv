@@ -22,7 +22,7 @@ module tc_gemm_sums
     input logic  [31:0] load_data_i,
 
     input  pick_t        pick_i,
-    output logic  [31:0] picked_o  // PickLatency cycles later
+    output logic  [31:0] picked_o  // five cycles later
 );
 
   localparam int RowBits = $clog2(BlockRows / 4);

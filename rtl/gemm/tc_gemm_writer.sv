@@ -37,6 +37,7 @@ module tc_gemm_writer
     output logic   quiet_o
 );
 
+  localparam int PickLatency = 5;  // of tc_gemm_sums
   localparam int QueueDepth = 16;
 
   logic [3:0] unanswered_q;  // bursts
