@@ -26,8 +26,10 @@ from litex.soc.cores.gpio import GPIOOut
 from litex.soc.integration import export
 from litex.soc.integration.common import get_mem_data
 from litex.soc.integration.soc_core import SoCCore
+from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRStorage
 from litex_boards.targets.radiona_ulx3s import BaseSoC
+from migen import If
 from tessera_litex import add_gemm_engine
 
 HERE = Path(__file__).resolve().parent
@@ -80,6 +82,23 @@ def simulated(hertz: float) -> Any:
     return soc
 
 
+def shorten_bus_paths(soc: Any) -> None:
+    """Puts a register in each answer to the processor, and in each of its requests to the SDRAM.
+    LiteX's paths through the bus would otherwise limit the clock to 68 MHz."""
+    answer = {"ack", "err", "dat_r"}
+    for name, cpu in list(soc.bus.masters.items()):
+        soc.bus.masters[name] = bus = wishbone.Interface.like(cpu)
+        soc.comb += cpu.connect(bus, omit=answer)
+        soc.comb += If(cpu.ack | cpu.err, bus.cyc.eq(0), bus.stb.eq(0))
+        soc.sync += cpu.connect(bus, keep=answer)
+
+    sdram = soc.bus.slaves["main_ram"]
+    soc.bus.slaves["main_ram"] = bus = wishbone.Interface.like(sdram)
+    soc.sync += bus.connect(sdram, omit=answer)
+    soc.sync += If(sdram.ack, sdram.cyc.eq(0), sdram.stb.eq(0))
+    soc.comb += bus.connect(sdram, keep=answer)
+
+
 def build_firmware(soc: Any, folder: Path, defines: list[str]) -> Path:
     settings = soc.sdram.controller.settings
     csr_base = soc.mem_regions["csr"].origin
@@ -114,6 +133,7 @@ def main(target: str, where: str, mhz: str, tessera: str) -> None:
     soc = {"sim": simulated, "ulx3s": ulx3s}[target](float(mhz) * 1e6)
     # The simulation runs the SystemVerilog, which is faster and has the assertions.
     add_gemm_engine(soc, None if target == "sim" else folder / "tc_gemm.v")
+    shorten_bus_paths(soc)
     soc.finalize()
 
     firmware = build_firmware(soc, folder, problem.defines(problem.expected(Path(tessera), folder)))
