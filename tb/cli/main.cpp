@@ -98,6 +98,8 @@ void add_plan(CLI::App& app, Plan& plan) {
   count("--deal", "Deal those lengths of k in turn to N parts", plan.deal, kLongest);
   count("--residue", "Take the first (length mod N) terms of a part first", plan.residue, kLongest);
   count("--k-step", "An instruction takes only N terms", plan.k_step, kLongest);
+  count("--interleave", "Of each 8 runs of N terms, take the even ones first", plan.interleave,
+        256);
   choice("--bias-at", "start|first-part|after-sum|after-rounding",
          "Where C joins (default: start, or with --k-part after-sum)");
   choice("--merge", "fp32|rounded|in-place", "How the parts are kept (default: fp32)");

@@ -63,8 +63,8 @@ std::string doubts(const MatchResult& result, const std::vector<Line>& lines, In
   }
   return fmt::format(
       "\nThe data cannot tell these {} candidates apart. More elements, a longer k, values with\n"
-      "more bits, or an FP32 result would help.\n",
-      with_commas(result.matches.size()));
+      "more bits, or an FP32 result would help.{}\n",
+      with_commas(result.matches.size()), result.tried_rare ? "" : " --all tries rare plans too.");
 }
 
 std::string describe(const MatchResult& result, Inputs inputs) {
@@ -75,6 +75,11 @@ std::string describe(const MatchResult& result, Inputs inputs) {
     text = fmt::format(
         "No match among {} candidates. With the nearest, {} of {} elements differ:\n\n{}", tried,
         with_commas(result.differing), elements, table(by_plan(result.nearest)));
+    if (result.without_tensor_core.empty() && 2 * result.differing > result.elements) {
+      text += fmt::format(
+          "\nCheck that the inputs were {} (--inputs), and that any C or bias is given.\n",
+          name(inputs));
+    }
   } else {
     const std::vector<Line> lines = by_plan(result.matches);
     text = fmt::format("Every bit of all {} elements matches, for {} of {} candidates:\n\n{}{}",

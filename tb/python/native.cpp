@@ -168,9 +168,9 @@ nb::dict match_convolution(const Convolution& convolution, const MatchOptions& o
   return search(convolution.with({}), options);
 }
 
-MatchOptions match_options(const std::optional<std::string>& arch, bool all, bool nearest,
+MatchOptions match_options(const std::optional<std::string>& arch, bool all, bool thorough,
                            unsigned threads) {
-  MatchOptions options{.all = all, .nearest = nearest, .threads = threads};
+  MatchOptions options{.all = all, .thorough = thorough, .threads = threads};
   if (arch) options.arch = parse_arch(*arch);
   return options;
 }

@@ -44,6 +44,7 @@ def match(tessera):
         ("", {"k_part": 77}),
         ("", {"residue": 64}),
         ("", {"k_part": 32, "deal": 2}),
+        ("", {"interleave": 4}),
         ("", {"k_part": 100, "residue": 64, "k_step": 8, "merge": "in-place", "round_to": "fp16"}),
         ("", {"arch": "volta", "accumulate": "fp16"}),
         ("-c c.npy", {}),
@@ -73,7 +74,7 @@ def test_every_reported_match_gives_the_bits(make, match):
     report = match("-c", "c.npy")
     assert report["ambiguous"]
     assert {each["arch"] for each in report["matches"]} >= {"volta", "ada", "hopper"}
-    for candidate in report["matches"][::5]:
+    for candidate in report["matches"][:: len(report["matches"]) // 20]:
         make(candidate, "-c", "c.npy", output="again.npy")
         assert np.load("again.npy").tobytes() == np.load("d.npy").tobytes()
 
@@ -110,7 +111,17 @@ def test_small_integers_tell_nothing(tessera, match):
     for options in [(), ("--all",)]:
         report = match(*options)
         assert len(report["matches"]) == report["tried"] > 5
-    assert "cannot tell these 21 candidates apart" in tessera("match", *FILES, "d.npy").stdout
+    # Five generations with each of 16 lengths, and Hopper's half blocks.
+    assert "cannot tell these 81 candidates apart" in tessera("match", *FILES, "d.npy").stdout
+
+
+def test_a_usual_plan_that_matches_by_chance_does_not_hide_the_true_one(make, match):
+    save_operands(4, 100, 4)
+    candidate = {"arch": "hopper", "k_part": 48, "round_to": "bf16"}
+    make(candidate)
+    matches = match()["matches"]
+    assert matches[0]["k_part"] == 0
+    assert candidate in matches
 
 
 def test_the_shortcut_for_exact_sums_stops_where_they_round(make, match):

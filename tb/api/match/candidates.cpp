@@ -46,8 +46,7 @@ class Orders {
   std::vector<Plan> unsplit() {
     std::vector<Plan> plans = channel_orders(block_);
     if (problem_.taps() > 1) {
-      const std::size_t in_8_bytes = 8 / size_of(problem_.inputs.a);
-      plans = vary(vary(plans, &Plan::width_pad, {1, 2}), &Plan::interleave, {0, in_8_bytes});
+      plans = vary(vary(plans, &Plan::width_pad, {1, 2}), &Plan::interleave, {0, in_8_bytes()});
     }
     return fresh(vary(vary(plans, &Plan::residue, {0, 64, 32}), &Plan::k_step, steps_));
   }
@@ -67,19 +66,28 @@ class Orders {
     return fresh(plans);
   }
 
-  std::vector<Plan> rare() {
+  std::vector<Plan> other_splits() {
+    if (problem_.taps() > 1) return {};
     const std::size_t depth = problem_.depth;
-    if (problem_.taps() > 1)
+    const Lengths lengths = with_multiples(even_splits(depth, {8, 16}), 8, kLongestPart, depth);
+    return fresh(vary({Plan{}}, &Plan::k_part, lengths));
+  }
+
+  std::vector<Plan> rare() {
+    if (problem_.taps() > 1) {
       return fresh(vary(channel_orders(block_), &Plan::k_part, whole_tiles()));
+    }
+    const std::size_t depth = problem_.depth;
     Lengths even = even_splits(depth, {4, 8, 16, 32, 64, 128});
     even.insert(0);
-    Lengths any = with_multiples(even_splits(depth, {1}), 8, kLongestPart, depth);
+    Lengths any = with_multiples(even_splits(depth, {1}), 50, kLongestPart, depth);
     any = with_multiples(any, 1, depth <= kShortSum ? depth : 128, depth);
     any.erase(1);  // that is the fma unit in all but name
     const std::vector<Plan> residues = vary({Plan{}}, &Plan::residue, {0, 64, 32, 128, 16});
     std::vector<Plan> plans = vary({Plan{}}, &Plan::k_part, any);
     for (const std::vector<Plan>& more :
-         {vary(vary(residues, &Plan::k_part, even), &Plan::k_step, steps_),
+         {vary({Plan{.interleave = in_8_bytes()}}, &Plan::k_step, steps_),  // some 1x1 convolutions
+          vary(vary(residues, &Plan::k_part, even), &Plan::k_step, steps_),
           vary(vary({Plan{}}, &Plan::k_part, {64, 32, 16}), &Plan::deal, {2, 4})}) {
       plans.insert(plans.end(), more.begin(), more.end());
     }
@@ -103,6 +111,8 @@ class Orders {
     }
     return varied;
   }
+
+  std::size_t in_8_bytes() const { return 8 / size_of(problem_.inputs.a); }
 
   Lengths whole_tiles() const {
     const std::size_t depth = problem_.depth;
@@ -200,18 +210,20 @@ std::vector<std::vector<Arch>> by_unit(std::span<const Arch> archs, Inputs input
 }  // namespace
 
 std::vector<Family> families(const Problem& problem, std::span<const Arch> archs,
-                             std::span<const ResultType> types, bool rare) {
+                             std::span<const ResultType> types, Tier tier) {
   constexpr std::array kRoundings{Tf32::truncate, Tf32::nearest_even, Tf32::nearest_away};
   const auto roundings = std::span(kRoundings).first(problem.rounds_tf32 ? kRoundings.size() : 1);
 
+  const std::vector<Plan> none;
   std::vector<Family> all;
   for (const std::vector<Arch>& group : by_unit(archs, problem.inputs)) {
-    const auto add = [&](const std::vector<Plan>& orders, const ResultType& type, bool usual) {
-      if (!usual && !rare) return;
+    const auto add = [&](const std::vector<Plan>& orders, const ResultType& type, Tier own) {
+      const bool rare = tier == Tier::rare;
+      if (own != tier && !rare) return;
       for (Plan order : orders) {
         for (const Tf32 rounding : roundings) {
           order.tf32 = rounding;
-          std::vector<Plan> plans = endings(order, type, problem.has_c, !usual || !rare, rare);
+          std::vector<Plan> plans = endings(order, type, problem.has_c, own == tier, rare);
           if (!plans.empty()) all.push_back({group, type.accumulate, std::move(plans)});
         }
       }
@@ -219,11 +231,15 @@ std::vector<Family> families(const Problem& problem, std::span<const Arch> archs
     Orders orders(problem, group[0]);
     const std::vector<Plan> unsplit = orders.unsplit();
     const std::vector<Plan> splits = orders.usual_splits();
-    const std::vector<Plan> others = rare ? orders.rare() : std::vector<Plan>{};
+    const std::vector<Plan> others = tier > Tier::usual ? orders.other_splits() : none;
+    const std::vector<Plan> rest = tier == Tier::rare ? orders.rare() : none;
     for (const ResultType& type : types) {
-      add(unsplit, type, true);
-      add(splits, type, type.accumulate == Format::fp32);
-      if (type.accumulate == Format::fp32 || problem.depth <= kShortSum) add(others, type, false);
+      const bool wide = type.accumulate == Format::fp32;
+      add(unsplit, type, Tier::usual);
+      add(splits, type, wide ? Tier::usual : Tier::other_lengths);
+      if (!wide && problem.depth > kShortSum) continue;
+      add(others, type, Tier::other_lengths);
+      add(rest, type, Tier::rare);
     }
   }
   std::ranges::stable_partition(all, [](const Family& each) { return each.plans[0].k_part == 0; });

@@ -1,6 +1,7 @@
 // The generations and plans that match() tries.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -32,10 +33,12 @@ struct Family {
   std::vector<Plan> plans;
 };
 
-/// The plans that libraries usually follow, or else the `rare` ones; the simplest first. Plans that
-/// are the same for this problem appear once.
+/// The plans that libraries usually follow; those with other lengths of part; and all the rest.
+enum class Tier : std::uint8_t { usual, other_lengths, rare };
+
+/// The plans of one tier, the simplest first. Plans that are the same for this problem appear once.
 std::vector<Family> families(const Problem& problem, std::span<const Arch> archs,
-                             std::span<const ResultType> types, bool rare);
+                             std::span<const ResultType> types, Tier tier);
 
 /// The same for the fma unit, on which the generations agree.
 std::vector<Family> fma_families(const Problem& problem, Arch arch,

@@ -20,11 +20,15 @@ constexpr std::size_t kNewWitnesses = 4;  // from one candidate's failure
 // The search for the nearest: a family is dropped once its wrong answers lead by so many, and in
 // each round the best-scoring candidates are counted in full, as many as so many MACs allow.
 constexpr int kUsualPatience = 4;
-constexpr int kRarePatience = 2;
+constexpr int kOthersPatience = 2;
 constexpr std::size_t kRounds = 3;
 constexpr std::size_t kFewestCounted = 4;
 constexpr std::size_t kMostCounted = 256;
 constexpr std::size_t kMacsInARound = std::size_t{1} << 31;
+
+auto complexity(const Candidate& each) {
+  return std::pair(each.accumulate == Format::fp16, settings(each.plan).size());
+}
 
 class Search {
  public:
@@ -40,21 +44,16 @@ class Search {
   }
 
   MatchResult run() {
-    // A result that needs no rounding is not also reported as rounded.
-    const std::vector<std::vector<ResultType>> kinds = result_types();
-    std::size_t kind = 0;
-    while (kind < kinds.size() && !sift(kinds[kind], false)) ++kind;
-    if (kind < kinds.size()) {
-      if (options_.all) sift(kinds[kind], true);
-    } else {
-      kind = 0;
-      while (kind < kinds.size() && !sift(kinds[kind], true)) ++kind;
+    std::vector<std::vector<ResultType>> kinds = result_types();
+    for (const Tier tier : {Tier::usual, Tier::other_lengths, Tier::rare}) {
+      if (any_match() && !goes_on_to(tier)) break;
+      for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        sift(kinds[kind], tier);
+        // A result that needs no rounding is not also reported as rounded.
+        if (any_match()) kinds = {kinds[kind]};
+      }
     }
-    if (result_.matches.empty() && options_.nearest) find_nearest();
-    const auto complexity = [](const Candidate& each) {
-      return std::pair(each.accumulate == Format::fp16, settings(each.plan).size());
-    };
-    std::ranges::stable_sort(result_.matches, {}, complexity);
+    if (result_.matches.empty() && options_.thorough) find_nearest();
     std::ranges::stable_sort(result_.nearest, {}, complexity);
     return std::move(result_);
   }
@@ -83,6 +82,18 @@ class Search {
     return {{ResultType{}}, narrow};
   }
 
+  bool any_match() const {
+    return !result_.matches.empty() || !result_.without_tensor_core.empty();
+  }
+
+  std::size_t macs() const { return evidence_.elements() * (evidence_.problem().depth + 1); }
+
+  // Each match costs a whole product. Where many usual plans match, most others would too.
+  bool goes_on_to(Tier tier) const {
+    const bool affordable = whole_products_ <= std::max(kMacsInARound / macs(), kFewestCounted);
+    return options_.all || (tier == Tier::other_lengths && options_.thorough && affordable);
+  }
+
   void report(double share) {
     share_ = share;
     if (progress_) progress_(share);
@@ -92,31 +103,34 @@ class Search {
     return evidence_.differences(pick.candidate(), enough, [&](double) { report(share_); });
   }
 
-  // Adds these families' matches to the result, and returns whether there is any.
-  bool sift(std::span<const ResultType> types, bool rare) {
-    const std::vector<Family> all = families(evidence_.problem(), archs_, types, rare);
+  // Adds one tier's matches to the result.
+  void sift(std::span<const ResultType> types, Tier tier) {
+    const bool usual = tier == Tier::usual;
+    const std::vector<Family> all = families(evidence_.problem(), archs_, types, tier);
+    std::vector<Candidate> matches;
     for (std::size_t i = 0; i < all.size(); ++i) {
       report(static_cast<double>(i) / static_cast<double>(all.size()));
       const Family& family = all[i];
       const std::vector<bool> alive = survivors(family);
       for (std::size_t n = 0; n < alive.size(); ++n) {
         const Pick pick{&family, &family.plans[n]};
-        if (alive[n] && confirm(pick)) pick.add_to(result_.matches);
+        if (alive[n] && confirm(pick)) pick.add_to(matches);
       }
       result_.tried += family.archs.size() * family.plans.size();
     }
+    std::ranges::stable_sort(matches, {}, complexity);
+    result_.matches.insert(result_.matches.end(), matches.begin(), matches.end());
     for (const Family& family :
-         rare ? std::vector<Family>{} : fma_families(evidence_.problem(), archs_[0], types)) {
+         usual ? fma_families(evidence_.problem(), archs_[0], types) : std::vector<Family>{}) {
       const std::vector<bool> alive = survivors(family);
       for (std::size_t n = 0; n < alive.size(); ++n) {
         const Plan& plan = family.plans[n];
         if (alive[n] && confirm({&family, &plan})) result_.without_tensor_core.push_back(plan);
       }
     }
-    result_.tried_rare |= rare;
-    std::vector<Family>& kept = rare ? rare_ : usual_;
+    result_.tried_rare |= tier == Tier::rare;
+    std::vector<Family>& kept = usual ? usual_ : others_;
     kept.insert(kept.end(), all.begin(), all.end());
-    return !result_.matches.empty() || !result_.without_tensor_core.empty();
   }
 
   std::vector<bool> survivors(const Family& family) {
@@ -147,6 +161,7 @@ class Search {
     witnesses_.insert(witnesses_.begin(), found.sample.begin(), found.sample.begin() + taken);
     witnesses_.resize(std::min(witnesses_.size(), kMostWitnesses));
     if (exact) exact_verdicts_[key] = found.count == 0;
+    if (found.count == 0) ++whole_products_;
     return found.count == 0;
   }
 
@@ -173,13 +188,12 @@ class Search {
       const Plan& plan = family->plans[0];
       if (plan == Plan{.round_to = plan.round_to}) count({&*family, &plan});
     }
-    const std::size_t macs = evidence_.elements() * (evidence_.problem().depth + 1);
-    const std::size_t affordable = std::clamp(kMacsInARound / macs, kFewestCounted, kMostCounted);
+    const std::size_t affordable = std::clamp(kMacsInARound / macs(), kFewestCounted, kMostCounted);
     for (std::size_t round = 0, before = 0; round < kRounds && best.count != before; ++round) {
       before = best.count;
       std::multimap<int, Pick, std::greater<>> ranked;
       score(usual_, best.sample, kUsualPatience, ranked);
-      score(rare_, best.sample, kRarePatience, ranked);
+      score(others_, best.sample, kOthersPatience, ranked);
       std::size_t left = affordable;
       for (auto next = ranked.begin(); next != ranked.end() && left > 0; ++next, --left) {
         count(next->second);
@@ -211,9 +225,10 @@ class Search {
   MatchOptions options_;
   const Progress& progress_;
   double share_ = 0;
+  std::size_t whole_products_ = 0;  // computed to confirm matches
   std::vector<Arch> archs_;
   std::vector<Family> usual_;  // those tried so far
-  std::vector<Family> rare_;
+  std::vector<Family> others_;
   std::vector<Place> witnesses_;
   std::map<std::tuple<Format, std::optional<Input>, bool>, bool> exact_verdicts_;
   MatchResult result_;

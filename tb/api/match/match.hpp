@@ -28,15 +28,16 @@ struct Candidate {
 struct MatchOptions {
   std::optional<Arch> arch = {};  ///< try only this generation
   bool all = false;               ///< try the rare plans even if a usual one matches
-  bool nearest = true;            ///< look for the nearest if nothing matches
-  unsigned threads = 0;           ///< at most; 0 means one for each processor
+  /// Go on to other lengths of part after a usual plan matches, and find the nearest if none does.
+  bool thorough = true;
+  unsigned threads = 0;  ///< at most; 0 means one for each processor
 };
 
 struct MatchResult {
   std::size_t elements = 0;
   std::size_t tried = 0;                  ///< candidates
   bool tried_rare = false;                ///< whether the rare plans were among them
-  std::vector<Candidate> matches;         ///< each gives every bit; the simplest plans come first
+  std::vector<Candidate> matches;         ///< each gives every bit; the likeliest plans come first
   std::vector<Plan> without_tensor_core;  ///< plans for the fma unit that give every bit
   std::vector<Candidate> nearest;  ///< only if there is no match: the best that the search found
   std::size_t differing = 0;       ///< elements that each of `nearest` gets wrong
