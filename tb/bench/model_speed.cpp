@@ -12,6 +12,7 @@
 #include <random>
 
 #include "model/fast/gemm.hpp"
+#include "model/units.hpp"
 
 namespace tessera {
 namespace {
@@ -127,13 +128,15 @@ std::vector<Speed> model_speeds() {
       {"ampere", usual.rate({1}, Format::fp32, Arch::ampere)},
       {"hopper", usual.rate({1}, Format::fp32, Arch::hopper)},
   };
-  const auto on_hopper = [](Input input, double deviation) {
-    return Operands(kSize, kSize, kSize, input, deviation).rate({1}, Format::fp32, Arch::hopper);
+  const auto rate_of = [](Arch arch, Input input, double deviation) {
+    return Operands(kSize, kSize, kSize, input, deviation).rate({1}, Format::fp32, arch);
   };
-  for (const Input input : {Input::bf16, Input::tf32, Input::e4m3}) {
-    speeds.push_back({fmt::format("hopper, {}", name(input)), on_hopper(input, 1)});
+  for (const auto& [arch, input, unit] : kUnits) {
+    // Ada's units are Ampere's, but for FP8.
+    if (input == Input::fp16 || (arch == Arch::ada && !is_fp8(input))) continue;
+    speeds.push_back({fmt::format("{}, {}", name(arch), name(input)), rate_of(arch, input, 1)});
   }
-  speeds.push_back({"hopper, bf16, values near 1e-20", on_hopper(Input::bf16, 1e-20)});
+  speeds.push_back({"hopper, bf16, values near 1e-20", rate_of(Arch::hopper, Input::bf16, 1e-20)});
   for (const Isa isa : isas) {
     if (isa == isas.front()) continue;
     speeds.push_back({fmt::format("{} path", name(isa)), usual.rate({1, isa})});
