@@ -5,7 +5,7 @@ A view is a GTKWave save file, written for a sub-core. This fits it to the trace
 the signals in an SM or a bare dot unit too, and puts the markers where their events happen. A view
 names those events, in order, in comments such as
 
-    [*] marker "first step" when TOP.tc_subcore.u_mma.stepping_o = 1
+    [*] marker "first step" when TOP.tc_subcore.u_sequencer.stepping_o = 1
 """
 
 import argparse
@@ -31,7 +31,7 @@ SHORTEST_SPAN_NS = 100
 PIXELS_PER_NS = 200  # at GTKWave's zoom of 0; each step down halves it
 
 SUBCORE = "TOP.tc_subcore"
-DOT_UNIT = f"{SUBCORE}.u_mma.gen_core[0].u_core.gen_row[0].gen_column[0].u_dot"
+DOT_UNIT = f"{SUBCORE}.u_matrix.gen_slice[0].u_slice.gen_lane[0].u_lane.u_dot"
 OTHER_HOMES = [(SUBCORE, "TOP.tc_sm.gen_subcore[0].u_subcore"), (DOT_UNIT, "TOP.tc_dot")]
 
 

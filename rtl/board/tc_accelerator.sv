@@ -11,7 +11,8 @@ module tc_accelerator #(
     parameter int Regs = 64,  // of each warp; a power of two, 16 to 256
     parameter int ScratchpadBytes = 65536,  // a power of two, 4 KiB to 512 KiB
     parameter int ProgramSize = 2048,  // instructions; a power of two, 16 to 16,384
-    parameter int ClockHz = 0  // only for the host to read
+    parameter int ClockHz = 0,  // only for the host to read
+    parameter int ShiftMultipliers = 0  // 0 to 5 more multipliers in each dot unit, for fewer LUTs
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,
@@ -181,7 +182,9 @@ module tc_accelerator #(
       .Cores  (Cores),
       .Warps  (Warps),
       .Regs   (Regs),
-      .MemRows(1)
+      .MemRows(1),
+      .HasMma884(1'b0),
+      .ShiftMultipliers(ShiftMultipliers)
   ) u_subcore (
       .clk_i,
       .rst_ni,

@@ -4,7 +4,8 @@ module tc_board #(
     parameter int ClockHz = 60_000_000,
     parameter int Baud = 3_000_000,
     parameter int TimeoutCycles = ClockHz / 10,  // of silence inside a frame
-    parameter int Cores = 1
+    parameter int Cores = 1,
+    parameter int ShiftMultipliers = 0
 ) (
     input  logic       clk_i,
     input  logic       rst_ni,
@@ -60,8 +61,9 @@ module tc_board #(
   assign unused_addr = ^addr;
 
   tc_accelerator #(
-      .Cores  (Cores),
-      .ClockHz(ClockHz)
+      .Cores(Cores),
+      .ClockHz(ClockHz),
+      .ShiftMultipliers(ShiftMultipliers)
   ) u_accelerator (
       .clk_i,
       .rst_ni,

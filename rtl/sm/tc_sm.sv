@@ -4,13 +4,15 @@
 module tc_sm
   import tc_pkg::*;
 #(
-    parameter  int Subcores = 4,
-    parameter  int Cores    = 2,
-    parameter  int Warps    = 4,
-    parameter  int Regs     = 64,
-    parameter  int MemRows  = 8,
-    parameter  int MaxLoads = 16,
-    localparam int WarpBits = index_bits(Warps)
+    parameter  int Subcores         = 4,
+    parameter  int Cores            = 2,
+    parameter  int Warps            = 4,
+    parameter  int Regs             = 64,
+    parameter  int MemRows          = 8,
+    parameter  int MaxLoads         = 16,
+    parameter  bit HasMma884        = 1'b1,
+    parameter  int ShiftMultipliers = 0,
+    localparam int WarpBits         = index_bits(Warps)
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -60,7 +62,9 @@ module tc_sm
         .Warps(Warps),
         .Regs(Regs),
         .MemRows(MemRows),
-        .MaxLoads(MaxLoads)
+        .MaxLoads(MaxLoads),
+        .HasMma884(HasMma884),
+        .ShiftMultipliers(ShiftMultipliers)
     ) u_subcore (
         .clk_i,
         .rst_ni,

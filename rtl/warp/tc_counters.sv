@@ -9,12 +9,10 @@ module tc_counters
     input logic clk_i,
     input logic rst_ni,
 
-    input logic stepping_i,
-    input logic waiting_memory_i,
-    input logic waiting_i,
-    input logic gathering_i,
-    input logic lsu_idle_i,
-    input logic mma_idle_i,
+    input logic                stepping_i,
+    input tc_warp_pkg::waits_t waits_i,
+    input logic                memory_idle_i,
+    input logic                matrix_idle_i,
 
     output activity_e activity_o,
     output counters_t counters_o
@@ -22,11 +20,11 @@ module tc_counters
 
   always_comb begin
     if (stepping_i) activity_o = Busy;
-    else if (waiting_memory_i) activity_o = StallMemory;
-    else if (waiting_i) activity_o = StallOperands;
-    else if (gathering_i) activity_o = StallBarrier;
-    else if (!lsu_idle_i) activity_o = StallMemory;
-    else if (!mma_idle_i) activity_o = StallOperands;
+    else if (waits_i.waiting_memory) activity_o = StallMemory;
+    else if (waits_i.waiting) activity_o = StallOperands;
+    else if (waits_i.gathering) activity_o = StallBarrier;
+    else if (!memory_idle_i) activity_o = StallMemory;
+    else if (!matrix_idle_i) activity_o = StallOperands;
     else activity_o = StallIdle;
   end
 

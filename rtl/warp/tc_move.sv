@@ -1,5 +1,6 @@
 // The instructions that hold their warp until they are done: fill_fragment, read_reg, write_reg,
-// and any bad instruction, which is only reported.
+// and any bad instruction, which is only reported. A register takes a cycle for each pass, once the
+// port is free.
 
 `include "tc_assert.svh"
 
@@ -20,52 +21,46 @@ module tc_move
 
     output reg_read_t              read_o,
     input  logic                   may_read_i,
-    input  half_t      [Cores-1:0] rdata_i,
+    input  halfwarp_t  [Cores-1:0] rdata_i,
     output reg_write_t             write_o,
-    output half_t      [Cores-1:0] wdata_o,
-    input  logic                   may_write_i,
-    input  logic                   may_write_next_i,
+    input  logic       [      1:0] may_write_i,  // in the next cycle, and in this one
+    output halfwarp_t  [Cores-1:0] wdata_o,
 
     output logic   lanes_read_o,   // `lanes_data_o` is the answer to a read_reg
     output reg_t   lanes_data_o,
     output logic   lanes_write_o,  // `lanes_data_i` is being taken
     input  reg_t   lanes_data_i,
-    output logic   error_o,
-    output fault_e error_cause_o
+    output fault_e fault_o         // FaultNone, except as a bad instruction is done
 );
 
-  // Only a lone core's ports need a second cycle for the upper lanes.
+  localparam int Passes = passes(Cores);
+
   typedef enum logic [2:0] {
     Idle,
     Write,
-    WriteUpper,
     Read,
-    ReadUpper,
     Answer,
     Refuse
   } state_e;
 
   state_e state_q, state_d;
-  /* verilator lint_off UNUSEDSIGNAL */  // `read` has gone into the state
   move_t move_q;
-  /* verilator lint_on UNUSEDSIGNAL */
-  logic writes, written;
+  logic  second_q;  // the second pass over this register
+  logic last_pass, last_register, takes, passes_on;
 
-  // The lanes give their data once and go on, so the upper half must follow the lower at once.
-  // Until that is certain, the lower half is written again.
-  assign writes  = state_q == Write && may_write_i && (Cores == 2 || may_write_next_i);
-  assign written = Cores == 2 ? writes : state_q == WriteUpper;
+  // The lanes give their data once and go on, so a write begins only if the port is free for all
+  // its passes. Until then the first pass is repeated.
+  assign takes = state_q == Write && !second_q && &may_write_i[Passes-1:0];
+  assign passes_on = state_q == Write ? takes || second_q : state_q == Read && may_read_i;
+  assign last_pass = second_q || Passes == 1;
+  assign last_register = move_q.regs.first == move_q.regs.last;
 
   always_comb begin
     state_d = state_q;
     unique case (state_q)
       Idle: if (start_i) state_d = move_i.fault != FaultNone ? Refuse : move_i.read ? Read : Write;
-      Write, WriteUpper: begin
-        if (written) state_d = move_q.last == '0 ? Idle : Write;
-        else if (writes) state_d = WriteUpper;
-      end
-      Read: if (may_read_i) state_d = Cores == 2 ? Answer : ReadUpper;
-      ReadUpper: if (may_read_i) state_d = Answer;
+      Write: if (passes_on && last_pass && last_register) state_d = Idle;
+      Read: if (passes_on && last_pass) state_d = Answer;
       default: state_d = Idle;
     endcase
   end
@@ -73,57 +68,89 @@ module tc_move
   always_ff @(posedge clk_i) begin
     state_q <= rst_ni ? state_d : Idle;
     if (ready_o) begin
-      move_q <= move_i;
-    end else if (written) begin
-      move_q.target.index <= move_q.target.index + 1'b1;
-      move_q.last <= move_q.last - 1'b1;
+      move_q   <= move_i;
+      second_q <= 1'b0;
+    end else if (passes_on) begin
+      move_q.regs.first <= move_q.regs.first + index_t'(last_pass);
+      second_q <= !last_pass;
     end
-  end
-
-  reg_t data;
-  assign data = move_q.fill ? {Lanes{move_q.value}} : lanes_data_i;
-
-  if (Cores == 2) begin : gen_whole
-    assign lanes_data_o = rdata_i;
-    assign wdata_o = data;
-  end else begin : gen_halved
-    half_t lower_q, upper_q;
-    logic lower_due_q;
-
-    always_ff @(posedge clk_i) begin
-      lower_due_q <= state_q == Read;
-      if (lower_due_q) lower_q <= rdata_i;
-      upper_q <= data[31:16];
-      wdata_o <= state_q == WriteUpper ? upper_q : data[15:0];
-    end
-
-    assign lanes_data_o = {rdata_i, lower_q};
   end
 
   assign ready_o = state_q == Idle;
-  assign done_o  = lanes_read_o || error_o || (writes && move_q.last == '0);
-  assign warp_o  = move_q.target.warp;
+  assign done_o  = state_q inside {Answer, Refuse} || (takes && last_register);
+  assign warp_o  = move_q.warp;
+  assign fault_o = state_q == Refuse ? move_q.fault : FaultNone;
 
-  logic reading, writing, upper;
+  // Reading. The lower half-warp waits for the pass that brings the upper one.
 
-  assign reading = state_q inside {Read, ReadUpper};
-  assign writing = state_q inside {Write, WriteUpper};
-  assign upper = state_q inside {ReadUpper, WriteUpper};
-  assign read_o = '{valid: reading, upper: upper, addr: move_q.target};
-  assign write_o = '{halves: writing ? lanes_of(Cores, upper) : '0, addr: move_q.target};
+  logic lower_due_q;
 
+  always_ff @(posedge clk_i) lower_due_q <= !second_q;
+
+  tc_delay #(
+      .Width ($bits(halfwarp_t)),
+      .Cycles(Passes - 1)
+  ) u_lower_read (
+      .clk_i,
+      .enable_i(lower_due_q),
+      .data_i  (rdata_i[0]),
+      .data_o  (lanes_data_o[15:0])
+  );
+
+  assign lanes_data_o[31:16] = rdata_i[Cores-1];
   assign lanes_read_o = state_q == Answer;
-  assign lanes_write_o = writes && !move_q.fill;
-  assign error_o = state_q == Refuse;
-  assign error_cause_o = move_q.fault;
+  assign read_o = '{valid: state_q == Read, upper: second_q, addr: {warp_o, move_q.regs.first}};
 
-  `TC_ASSERT(upper_half_follows, state_q != WriteUpper || may_write_i)
+  // Writing. The upper half-warp waits for its pass.
+
+  halfwarp_t [1:0] given;
+  halfwarp_t upper;
+  halfwarp_t [Cores-1:0] wdata;
+
+  assign given = move_q.fill ? {Lanes{move_q.value}} : lanes_data_i;
+
+  tc_delay #(
+      .Width ($bits(halfwarp_t)),
+      .Cycles(Passes - 1)
+  ) u_upper_write (
+      .clk_i,
+      .enable_i(1'b1),
+      .data_i  (given[1]),
+      .data_o  (upper)
+  );
+
+  for (genvar s = 0; s < Cores; s++) begin : gen_slice
+    assign wdata[s] = serves_upper(Cores, s, second_q) ? upper : given[0];
+  end
+
+  tc_delay #(
+      .Width ($bits(wdata)),
+      .Cycles(relay(Cores))
+  ) u_relay (
+      .clk_i,
+      .enable_i(1'b1),
+      .data_i  (wdata),
+      .data_o  (wdata_o)
+  );
+
+  assign lanes_write_o = takes && !move_q.fill;
+  assign write_o = '{
+          valid: state_q == Write,
+          source: FromMove,
+          halves: served(Cores, second_q),
+          addr: read_o.addr
+      };
+
+  logic unused;  // `read` has gone into the state; two slices need no cycle but this one
+  assign unused = move_q.read & may_write_i[1];
+
+  `TC_ASSERT(second_pass_follows, !(state_q == Write && second_q) || may_write_i[0])
   `TC_ASSERT(starts_when_ready, !start_i || ready_o)
-  `TC_COVER(lower_half_written_again, state_q == Write && may_write_i && !writes)
-  `TC_COVER(halves_read_apart, state_q == ReadUpper && !may_read_i)
-  `TC_COVER(fault_illegal, error_o && error_cause_o == FaultIllegal)
-  `TC_COVER(fault_range, error_o && error_cause_o == FaultRange)
-  `TC_COVER(fault_misaligned, error_o && error_cause_o == FaultMisaligned)
-  `TC_COVER(fault_divergent, error_o && error_cause_o == FaultDivergent)
+  `TC_COVER(first_pass_repeated, state_q == Write && may_write_i[0] && !passes_on)
+  `TC_COVER(passes_read_apart, state_q == Read && second_q && !may_read_i)
+  `TC_COVER(fault_illegal, fault_o == FaultIllegal)
+  `TC_COVER(fault_range, fault_o == FaultRange)
+  `TC_COVER(fault_misaligned, fault_o == FaultMisaligned)
+  `TC_COVER(fault_divergent, fault_o == FaultDivergent)
 
 endmodule

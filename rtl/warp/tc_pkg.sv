@@ -3,10 +3,8 @@
 package tc_pkg;
 
   localparam int Lanes = 32;
-  localparam int RowBits = 128;  // memory moves in aligned rows of 16 bytes
-  /* verilator lint_off UNUSEDPARAM */  // by a design that takes only the arithmetic
-  localparam int BlockRows = 8;  // and a register holds 8 of them
-  /* verilator lint_on UNUSEDPARAM */
+  localparam int BlockRows = 8;  // a register holds this many rows of memory,
+  localparam int RowBits = 32 * Lanes / BlockRows;  // which are aligned and have 16 bytes
 
   typedef logic [Lanes-1:0][31:0] reg_t;
   typedef logic [RowBits-1:0] row_t;
@@ -18,7 +16,8 @@ package tc_pkg;
     OpFill,
     OpMma,
     OpReadReg,
-    OpWriteReg
+    OpWriteReg,
+    OpMma884
   } op_e;
 
   typedef enum logic [1:0] {
@@ -57,13 +56,13 @@ package tc_pkg;
     logic [7:0]  c;
     logic [7:0]  b;
     logic [7:0]  a;
-    logic [7:0]  d;          // OpMma's result; the only register operand of the others
+    logic [7:0]  d;          // an mma's result; the only register operand of the others
     logic [21:0] reserved;   // ignored; write zero
     logic        d_fp32;
     logic        c_fp32;
     logic        col_major;
     role_e       role;       // of the fragment that a load, store or fill moves
-    shape_e      shape;
+    shape_e      shape;      // for OpMma884, whether B and whether A is column-major
     op_e         op;
   } instr_t;
 

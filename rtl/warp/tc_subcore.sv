@@ -1,5 +1,9 @@
 // A quarter of a V100 SM: tensor cores behind a warp register file, running WMMA instructions.
 // docs/ports.md has the ports and their handshakes, docs/architecture.md the picture.
+//
+// A number comes from memory through tc_load into a slice's tc_banks. An mma takes it through
+// tc_operands to a tc_lane, whose result goes back to tc_banks, and from there through tc_mem_port
+// to memory. tc_issue starts each instruction, and tc_timetable_pkg says when an mma does what.
 
 module tc_subcore
   import tc_pkg::*;
@@ -10,6 +14,8 @@ module tc_subcore
     parameter int Regs = 64,  // of each warp: a power of two, 16 to 256
     parameter int MemRows = 8,  // rows of 16 bytes on the memory port: 1, 2, 4 or 8
     parameter int MaxLoads = 16,  // load instructions in flight: a power of two
+    parameter bit HasMma884 = 1'b1,  // without it, m8n8k4 is an illegal instruction
+    parameter int ShiftMultipliers = 0,  // 0 to 5 more multipliers in each dot unit, for fewer LUTs
     localparam int WarpBits = index_bits(Warps)
 ) (
     input logic clk_i,
@@ -63,28 +69,21 @@ module tc_subcore
     $fatal(1, "tc_subcore: MemRows must be 1, 2, 4 or 8");
   end
 
+  // ---- Issue: lanes gather, wait for their registers, and start in one of three units.
+
+  units_t ready, start;
   mma_t mma;
-  logic mma_ready, mma_start, mma_last_read, mma_done, mma_stepping, mma_idle, chain, chain_fp32;
-  warp_t mma_done_warp;
-  reg_addr_t chain_addr;
-
-  access_t access;
-  logic access_ready, access_start, store_read, loaded, lsu_idle;
-
+  load_store_t load_store;
   move_t move;
-  logic move_ready, move_start, move_done;
+  claims_t claims;
+  waits_t waits;
+  logic move_done;
   warp_t move_warp;
-
-  reg_read_t mma_read, move_read, lsu_read;
-  reg_write_t mma_write, move_write, load_write;
-  logic [16*Cores-1:0][31:0] rdata, mma_data, move_data, load_data;
-  logic move_may_read, store_may_read, move_may_write, load_may_write, mma_writes_next;
-
-  logic waiting, waiting_memory, gathering;
 
   tc_issue #(
       .Warps(Warps),
-      .Regs (Regs)
+      .Regs(Regs),
+      .HasMma884(HasMma884)
   ) u_issue (
       .clk_i,
       .rst_ni,
@@ -94,146 +93,188 @@ module tc_subcore
       .instr_i(issue_instr_i),
       .ready_o(issue_ready_o),
       .release_o,
-      .mma_ready_i(mma_ready),
-      .mma_start_o(mma_start),
+      .units_ready_i(ready),
+      .start_o(start),
       .mma_o(mma),
-      .chain_i(chain),
-      .chain_addr_i(chain_addr),
-      .chain_fp32_i(chain_fp32),
-      .mma_read_i(mma_last_read),
-      .mma_done_i(mma_done),
-      .mma_done_warp_i(mma_done_warp),
-      .access_ready_i(access_ready),
-      .access_start_o(access_start),
-      .access_o(access),
-      .store_read_i(store_read),
-      .loaded_i(loaded),
-      .loaded_addr_i(load_write.addr),
-      .move_ready_i(move_ready),
-      .move_start_o(move_start),
+      .load_store_o(load_store),
       .move_o(move),
-      .move_done_i(move_done),
-      .move_warp_i(move_warp),
-      .waiting_o(waiting),
-      .waiting_memory_o(waiting_memory),
-      .gathering_o(gathering)
+      .claims_i(claims),
+      .moved_i(Warps'(move_done) << move_warp),
+      .waits_o(waits)
   );
 
-  tc_regfile #(
+  // ---- The register file's ports, and the slices with the registers and the dot units.
+
+  reg_read_t mma_wants_read, move_wants_read, store_wants_read, read;
+  reg_write_t mma_wants_write, move_wants_write, load_wants_write, write;
+  logic move_may_read, store_may_read, move_may_write, load_may_write, mma_writes_next;
+  halfwarp_t [Cores-1:0] rdata, move_data;
+  halfwarp_t [1:0] load_data;
+  logic stepping, matrix_idle;
+
+  tc_register_ports u_ports (
+      .clk_i,
+      .rst_ni,
+      .mma_wants_read_i(mma_wants_read),
+      .move_wants_read_i(move_wants_read),
+      .store_wants_read_i(store_wants_read),
+      .move_may_read_o(move_may_read),
+      .store_may_read_o(store_may_read),
+      .read_o(read),
+      .mma_wants_write_i(mma_wants_write),
+      .move_wants_write_i(move_wants_write),
+      .load_wants_write_i(load_wants_write),
+      .move_may_write_o(move_may_write),
+      .load_may_write_o(load_may_write),
+      .write_o(write)
+  );
+
+  tc_timetable_pkg::control_t control;
+
+  tc_sequencer #(
+      .Cores(Cores),
+      .HasMma884(HasMma884)
+  ) u_sequencer (
+      .clk_i,
+      .rst_ni,
+      .ready_o(ready.mma),
+      .start_i(start.mma),
+      .mma_i(mma),
+      .read_o(mma_wants_read),
+      .write_o(mma_wants_write),
+      .writes_next_o(mma_writes_next),
+      .control_o(control),
+      .will_read_o(claims.mma_reads),
+      .will_write_o(claims.mma_writes),
+      .chain_o(claims.chain),
+      .stepping_o(stepping),
+      .idle_o(matrix_idle)
+  );
+
+  tc_matrix #(
       .Cores(Cores),
       .Warps(Warps),
-      .Regs (Regs)
-  ) u_regfile (
+      .Regs(Regs),
+      .HasMma884(HasMma884),
+      .ShiftMultipliers(ShiftMultipliers)
+  ) u_matrix (
       .clk_i,
       .rst_ni,
-      .mma_read_i(mma_read),
-      .move_read_i(move_read),
-      .move_may_read_o(move_may_read),
-      .store_read_i(lsu_read),
-      .store_may_read_o(store_may_read),
+      .control_i(control),
+      .read_i(read),
       .rdata_o(rdata),
-      .mma_write_i(mma_write),
-      .mma_data_i(mma_data),
-      .move_write_i(move_write),
-      .move_data_i(move_data),
-      .move_may_write_o(move_may_write),
-      .load_write_i(load_write),
+      .write_i(write),
       .load_data_i(load_data),
-      .load_may_write_o(load_may_write)
+      .move_data_i(move_data)
   );
 
-  tc_mma #(
+  // ---- Memory: transfers go out through the port, and the answers to loads come back.
+
+  tc_transpose_pkg::transfer_t transfer;
+  fragment_t new_load;
+  logic port_free, port_empty, load_begins, loads_full, loads_empty, transfers_idle, memory_idle;
+
+  tc_transfers #(
       .Cores(Cores)
-  ) u_mma (
+  ) u_transfers (
       .clk_i,
       .rst_ni,
-      .ready_o(mma_ready),
-      .start_i(mma_start),
-      .mma_i(mma),
-      .chain_o(chain),
-      .chain_addr_o(chain_addr),
-      .chain_fp32_o(chain_fp32),
-      .read_o(mma_read),
-      .rdata_i(rdata),
-      .last_read_o(mma_last_read),
-      .write_o(mma_write),
-      .wdata_o(mma_data),
-      .writes_next_o(mma_writes_next),
-      .done_o(mma_done),
-      .done_warp_o(mma_done_warp),
-      .stepping_o(mma_stepping),
-      .idle_o(mma_idle)
+      .ready_o(ready.memory),
+      .start_i(start.memory),
+      .load_store_i(load_store),
+      .idle_o(transfers_idle),
+      .will_read_o(claims.store_reads),
+      .read_o(store_wants_read),
+      .may_read_i(store_may_read),
+      .port_free_i(port_free),
+      .transfer_o(transfer),
+      .loads_full_i(loads_full),
+      .load_begins_o(load_begins),
+      .load_o(new_load)
   );
 
-  tc_lsu #(
+  tc_mem_port #(
+      .Cores  (Cores),
+      .MemRows(MemRows)
+  ) u_mem_port (
+      .clk_i,
+      .rst_ni,
+      .free_o(port_free),
+      .empty_o(port_empty),
+      .transfer_i(transfer),
+      .rdata_i(rdata),
+      .valid_o(mem_req_valid_o),
+      .ready_i(mem_req_ready_i),
+      .write_o(mem_req_write_o),
+      .addr_o(mem_req_addr_o),
+      .data_o(mem_req_data_o)
+  );
+
+  tc_load #(
       .Cores(Cores),
       .MemRows(MemRows),
       .MaxLoads(MaxLoads)
-  ) u_lsu (
+  ) u_load (
       .clk_i,
       .rst_ni,
-      .ready_o(access_ready),
-      .start_i(access_start),
-      .access_i(access),
-      .idle_o(lsu_idle),
-      .read_o(lsu_read),
-      .may_read_i(store_may_read),
-      .rdata_i(rdata),
-      .store_read_o(store_read),
-      .write_o(load_write),
-      .wdata_o(load_data),
+      .begins_i(load_begins),
+      .fragment_i(new_load),
+      .full_o(loads_full),
+      .empty_o(loads_empty),
+      .valid_i(mem_rsp_valid_i),
+      .ready_o(mem_rsp_ready_o),
+      .data_i(mem_rsp_data_i),
+      .write_o(load_wants_write),
       .may_write_i(load_may_write),
-      .loaded_o(loaded),
-      .mem_req_valid_o,
-      .mem_req_ready_i,
-      .mem_req_write_o,
-      .mem_req_addr_o,
-      .mem_req_data_o,
-      .mem_rsp_valid_i,
-      .mem_rsp_ready_o,
-      .mem_rsp_data_i
+      .wdata_o(load_data),
+      .loaded_o(claims.loaded)
   );
+
+  assign claims.loaded_addr = load_wants_write.addr;
+  assign memory_idle = transfers_idle && port_empty && loads_empty;
+
+  // ---- Fills, register moves and faults.
 
   tc_move #(
       .Cores(Cores)
   ) u_move (
       .clk_i,
       .rst_ni,
-      .ready_o(move_ready),
-      .start_i(move_start),
+      .ready_o(ready.move),
+      .start_i(start.move),
       .move_i(move),
       .done_o(move_done),
       .warp_o(move_warp),
-      .read_o(move_read),
+      .read_o(move_wants_read),
       .may_read_i(move_may_read),
       .rdata_i(rdata),
-      .write_o(move_write),
+      .write_o(move_wants_write),
+      .may_write_i({!mma_writes_next, move_may_write}),
       .wdata_o(move_data),
-      .may_write_i(move_may_write),
-      .may_write_next_i(!mma_writes_next),
       .lanes_read_o(reg_read_o),
       .lanes_data_o(reg_rdata_o),
       .lanes_write_o(reg_write_o),
       .lanes_data_i(reg_wdata_i),
-      .error_o,
-      .error_cause_o
+      .fault_o(error_cause_o)
   );
+
+  assign reg_warp_o = WarpBits'(move_warp);
+  assign error_o = error_cause_o != FaultNone;
+  assign error_warp_o = reg_warp_o;
+
+  // ---- Status.
 
   tc_counters u_counters (
       .clk_i,
       .rst_ni,
-      .stepping_i(mma_stepping),
-      .waiting_memory_i(waiting_memory),
-      .waiting_i(waiting),
-      .gathering_i(gathering),
-      .lsu_idle_i(lsu_idle),
-      .mma_idle_i(mma_idle),
+      .stepping_i(stepping),
+      .waits_i(waits),
+      .memory_idle_i(memory_idle),
+      .matrix_idle_i(matrix_idle),
       .activity_o,
       .counters_o
   );
 
-  assign reg_warp_o = WarpBits'(move_warp);
-  assign error_warp_o = reg_warp_o;
-  assign idle_o = !waiting && !gathering && lsu_idle && mma_idle;
+  assign idle_o = !waits.waiting && !waits.gathering && memory_idle && matrix_idle;
 
 endmodule

@@ -1,85 +1,109 @@
-// The types that the sub-core's blocks exchange. Internal: these may change in any release.
+// The buses between the sub-core's blocks. Internal: these may change in any release.
 
 package tc_warp_pkg;
 
+  // ---- Slices
+  //
+  // A slice serves a half-warp: lanes 0..15 (lower) or 16..31 (upper). Two slices take one each. A
+  // single slice takes both in turn, so whatever moves a whole register does so in two passes.
+
+  typedef logic [15:0][31:0] halfwarp_t;
+
+  function automatic int passes(int cores);
+    return 2 / cores;
+  endfunction
+
+  // Whether a slice has the upper half-warp, in the first or the second pass.
+  function automatic logic serves_upper(int cores, int slice, logic second_pass);
+    return slice == 1 || (passes(cores) == 2 && second_pass);
+  endfunction
+
+  // The half-warps that the slices serve in one pass, {upper, lower}.
+  function automatic logic [1:0] served(int cores, logic second_pass);
+    return {serves_upper(cores, cores - 1, second_pass), !serves_upper(cores, 0, second_pass)};
+  endfunction
+
+  // Two passes leave time for a register on each long wire, which lets a slice spread over an FPGA.
+  // Such a register is called a relay. It delays by this many cycles.
+  function automatic int relay(int cores);
+    return passes(cores) - 1;
+  endfunction
+
+  // ---- Registers
+
   typedef logic [2:0] warp_t;
   typedef logic [7:0] index_t;  // a register of one warp
-  typedef logic [15:0][31:0] half_t;  // lanes 0..15 or 16..31; the register ports carry one a core
 
   typedef struct packed {
     warp_t  warp;
     index_t index;
   } reg_addr_t;
 
+  // Consecutive registers, such as a fragment's.
+  typedef struct packed {
+    index_t first;
+    index_t last;
+  } regs_t;
+
+  // A request for the read port. The data comes in the next cycle.
   typedef struct packed {
     logic      valid;
-    logic      upper;  // the half, for a lone core
+    logic      upper;  // the half-warp that a single slice reads
     reg_addr_t addr;
   } reg_read_t;
 
+  // Where the data of a write comes from. A load's comes in two parts (tc_transpose_pkg).
+  typedef enum logic [1:0] {
+    FromMma,
+    FromMove,
+    FromLoad,        // part 0 for the lower half-warp, part 1 for the upper
+    FromLoadCrossed  // the other way round
+  } source_e;
+
+  // A request for the write port. The data is taken a relay later.
   typedef struct packed {
-    logic [1:0] halves;  // lanes 16..31 and lanes 0..15; neither when there is no write
+    logic       valid;
+    source_e    source;
+    logic [1:0] halves;  // {upper, lower}; a single slice can write only one
     reg_addr_t  addr;
   } reg_write_t;
 
-  // The `halves` of a write that fills the port.
-  function automatic logic [1:0] lanes_of(int cores, logic upper);
-    return cores == 2 ? 2'b11 : {upper, !upper};
+  // ---- Instructions, as the three units get them
+
+  typedef struct packed {
+    logic mma;
+    logic memory;
+    logic move;    // fill, read_reg and write_reg, and the reporting of faults
+  } units_t;
+
+  // The rows of the timetable (tc_timetable_pkg). 8x32x16 is 32x8x16 transposed, so the decoder
+  // exchanges its A and B, and no later block knows that shape.
+  typedef enum logic [1:0] {
+    Mma16x16,
+    Mma32x8,
+    Mma884,     // m8n8k4
+    Mma884Long  // m8n8k4 whose FP32 C has to come through the read port
+  } kind_e;
+
+  function automatic logic is_884(kind_e kind);
+    return kind inside {Mma884, Mma884Long};
   endfunction
 
-  typedef enum logic [1:0] {
-    UnitMma,
-    UnitMemory,
-    UnitMove     // fill, register reads and writes, and the reporting of faults
-  } unit_e;
-
-  // The two factors of a product. 8x32x16 is 32x8x16 transposed, with A and B exchanged, so that
-  // the datapath knows only a "wide" factor (A: 2 or 4 blocks across) and a "narrow" one.
   typedef struct packed {
-    warp_t  warp;
-    index_t wide;
-    index_t narrow;
-    index_t c;
-    index_t d;
-    logic   oblong;   // 4x1 blocks of result, not 2x2
-    logic   c_fp32;
-    logic   d_fp32;
-    logic   chained;  // C is the previous mma's D, which is still in the tensor cores
+    warp_t warp;
+    kind_e kind;
+    regs_t a;
+    regs_t b;
+    regs_t c;
+    regs_t d;
+    logic  a_col_major;  // m8n8k4 only
+    logic  b_col_major;
+    logic  c_fp32;
+    logic  d_fp32;
+    logic  chained;      // C is the previous mma's D, which is still in the dot units
   } mma_t;
 
-  // One cycle's work for the tensor cores. It travels beside the data from read to write-back.
-  typedef struct packed {
-    logic [1:0] k;        // which four of the 16 products
-    logic [2:0] element;  // of every lane's accumulator
-    logic       upper;    // a lone core does lanes 0..15, then lanes 16..31
-    logic       oblong;
-    logic       c_fp32;
-    logic       d_fp32;
-    logic       chained;
-    reg_addr_t  d;
-  } step_t;
-
-  // The entries of the operand buffers that hold a step's factors.
-  /* verilator lint_off UNUSEDSIGNAL */  // the rest of the step
-  function automatic logic [1:0] wide_entry(step_t step);
-    return {step.element[2] || !step.oblong, step.element[1]};
-  endfunction
-
-  function automatic logic narrow_entry(step_t step);
-    return step.element[2] || step.oblong;
-  endfunction
-  /* verilator lint_on UNUSEDSIGNAL */
-
-  // Which operand buffer takes the register that is being read.
-  typedef struct packed {
-    logic       wide;
-    logic       narrow;
-    logic [1:0] entry;
-    logic       k_half;
-    logic       upper;
-  } capture_t;
-
-  // How eight rows of memory map to register bits (tc_layout_pkg).
+  // How eight rows of memory map to register bits (tc_transpose_pkg).
   typedef enum logic [1:0] {
     Fp16Direct,
     Fp16Transposed,
@@ -89,49 +113,84 @@ package tc_warp_pkg;
 
   // The order in which a fragment's registers walk its 8x8 blocks.
   typedef enum logic [1:0] {
-    OrderWide,    // down, then across, in squares of four
-    OrderNarrow,  // across, then down
-    OrderColumn   // down
+    OrderSquares,  // down, then across, in squares of four
+    OrderAcross,   // across, then down
+    OrderDown
   } order_e;
 
-  // The registers of a load or a store. Each one takes a transfer of eight rows.
+  // The register side of a load or a store. Each register takes a transfer of eight rows.
   typedef struct packed {
     reg_addr_t  first;
-    logic [2:0] last;     // registers less one
+    logic [2:0] last_transfer;
     swizzle_e   swizzle;
-  } span_t;
+  } fragment_t;
 
   typedef struct packed {
     logic              store;
-    span_t             span;
+    fragment_t         fragment;
+    index_t            last;      // register
     order_e            order;
     tc_pkg::row_addr_t address;
     tc_pkg::row_addr_t stride;
-  } access_t;
-
-  // Row r of a transfer is at `address + r / 2 * pair_step + r % 2 * odd_step`.
-  typedef struct packed {
-    tc_pkg::row_addr_t address;
-    tc_pkg::row_addr_t pair_step;
-    tc_pkg::row_addr_t odd_step;
-  } rows_t;
+  } load_store_t;
 
   typedef struct packed {
     tc_pkg::fault_e fault;
-    logic           read;    // a read_reg
-    logic           fill;    // otherwise a write_reg
-    reg_addr_t      target;
-    logic [2:0]     last;    // registers less one
+    logic           read;   // a read_reg
+    logic           fill;   // otherwise a write_reg
+    warp_t          warp;
+    regs_t          regs;
     logic [31:0]    value;
   } move_t;
 
-  // What tc_decode learns from an instruction, beside its register masks.
+  // What the decoder learns from an instruction.
   typedef struct packed {
     tc_pkg::fault_e fault;
-    logic           writes;   // `d` is written, not read
-    logic [2:0]     last;     // registers at `d`, less one
+    units_t         unit;
+    regs_t          a;              // these three only for an mma
+    regs_t          b;
+    regs_t          c;
+    regs_t          d;
+    logic           writes;         // `d` is written, not read
+    logic           may_chain;      // C is in the order in which the dot units give a D
+    kind_e          kind;
+    logic [2:0]     last_transfer;
     swizzle_e       swizzle;
     order_e         order;
   } decoded_t;
+
+  // ---- What the units tell the scoreboards
+
+  // Registers that an instruction in flight has yet to read, or to write.
+  typedef struct packed {
+    logic  valid;
+    warp_t warp;
+    regs_t regs;
+  } claim_t;
+
+  // A D that will leave the dot units just as an mma that starts in the next cycle needs its C.
+  typedef struct packed {
+    logic      valid;
+    logic      fp32;
+    reg_addr_t first;
+  } chain_t;
+
+  localparam int MaxMmas = 3;  // in flight; two without m8n8k4
+
+  typedef struct packed {
+    claim_t [MaxMmas-1:0] mma_writes;
+    claim_t [2:0]         mma_reads;    // A, B and C of the newest mma
+    chain_t               chain;
+    claim_t               store_reads;
+    logic                 loaded;       // a load completes this register:
+    reg_addr_t            loaded_addr;
+  } claims_t;
+
+  // Why the dot units may have nothing to do.
+  typedef struct packed {
+    logic waiting;         // some warp has a whole instruction,
+    logic waiting_memory;  // which is a load or a store, or waits for one
+    logic gathering;       // some warp has only some of its lanes
+  } waits_t;
 
 endpackage

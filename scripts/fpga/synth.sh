@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints cell counts for the dot unit, the core and the sub-core on two families of FPGA, and fails
-# on a latch. The sub-core's cores are left out of its run and counted from the core's.
+# on a latch. The sub-core's dot units are left out of its run and counted from the unit's.
 set -euo pipefail
 # shellcheck source=scripts/fpga/common.sh
 source "$(dirname "$0")/common.sh"
@@ -12,15 +12,16 @@ declare -A synth=(
 declare -A options=(
   [tc_dot]="-G LateC=1"
   [tc_core]="-G LateC=1"
-  [tc_subcore]="--blackboxed-module tc_core"
+  [tc_subcore]="--blackboxed-module tc_dot"
 )
 
-# A black box may have no parameters, and read_slang counts its genvars among them.
+# A black box may have no parameters, and read_slang counts its localparams among them.
+parameters=(Products FracBits Floor LateC FormatA FormatB ShiftMultipliers)
 for family in ecp5 xc7; do
   for top in tc_dot tc_core tc_subcore; do
     echo "synthesising $top for $family"
     run_yosys "$out/$top.$family.log" "$(read_rtl "$top" "${options[$top]}")
-      setparam -unset LateC -unset row -unset column t:tc_core
+      setparam $(printf -- '-unset %s ' "${parameters[@]}") t:tc_dot
       ${synth[$family]} -top $top
       check -assert; tee -q -o $out/$top.$family.json stat -json"
   done

@@ -1,37 +1,26 @@
-"""Gives each multiplier and block RAM of the board's netlist a site on the LFE5U-85F.
+"""Says where the board's multipliers and block RAMs go on the LFE5U-85F.
 
-nextpnr puts them far from their logic, which costs a fifth more wire, and the design then does not
-route. With these fixed, it lays each dot unit around its own multipliers.
-
-Usage: ulx3s_floorplan.py NETLIST.json PLANNED.json
+Usage: ulx3s_floorplan.py NETLIST.json PLANNED.json CORES
 """
 
-import json
 import re
 import sys
-from pathlib import Path
+from functools import partial
 
-Point = tuple[float, float]
+from ecp5_sites import MIDDLE, MULTIPLIER_ROWS, RAM_ROWS, Point, Wish, fix_sites
 
-# The chip is 126 tiles wide and 95 high. Its hard blocks lie in rows, in groups of four.
-GROUPS = (4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114)
-MIDDLE = 63
-MULTIPLIER_ROWS = (10, 34, 58)
-RAM_ROWS = (22, 46, 70, 82)
-
-# The dot units along each row of multipliers, by lane. The gap is for the operand buffers and the
-# store's crossbar, which all lanes feed. Lanes that share a row of A lie at the same height, and
-# those that share a column of B on the same side.
+# For one core and for two: the tiles from one lane to the next, and the lanes along each row of
+# multipliers. The four lanes that share a row of A, and its operand buffers, lie together.
 PLANS = {
-    16: (
-        16.0,
+    "1": (
+        18.4,
         """
-         0  2  4  5  3  1
-         6  8  .  .  9  7
-        10 14 12 13 15 11
+         .  0  1  2  3  .
+         4  6  8 10 13 15
+         5  7  9 11 12 14
         """,
     ),
-    32: (
+    "2": (
         10.5,
         """
          0  2  4  6  8  9  7  5  3  1 11
@@ -42,29 +31,11 @@ PLANS = {
 }
 
 # The other memories go below the dot units, and draw the control there.
-MEMORIES: dict[str, Point] = {"u_scratchpad": (86, 76), "u_fetch": (63, 82), "u_bridge": (42, 82)}
+MEMORIES: dict[str, Point] = {"u_scratchpad": (72, 82), "u_fetch": (40, 76), "u_bridge": (30, 82)}
 
 
-def sites() -> dict[str, dict[Point, str]]:
-    """The names of the sites of each type of cell, by position."""
-    return {
-        "MULT18X18D": {
-            (x + i, y): f"X{x + i}/Y{y}/MULT18_{i}"
-            for y in MULTIPLIER_ROWS
-            for x in GROUPS
-            for i in (0, 1, 4, 5)
-        },
-        "DP16KD": {
-            (x + 2 * i, y): f"X{x + 2 * i}/Y{y}/EBR{i}"
-            for y in RAM_ROWS
-            for x in GROUPS
-            for i in range(4)
-        },
-    }
-
-
-def lane_positions(lanes: int) -> dict[int, Point]:
-    pitch, picture = PLANS[lanes]
+def lane_positions(cores: str) -> dict[int, Point]:
+    pitch, picture = PLANS[cores]
     positions: dict[int, Point] = {}
     for y, line in zip(MULTIPLIER_ROWS, picture.strip().splitlines(), strict=True):
         entries = line.split()
@@ -74,47 +45,19 @@ def lane_positions(lanes: int) -> dict[int, Point]:
     return positions
 
 
-def target(name: str, lanes: dict[int, Point]) -> Point | None:
-    """Where the cell of this name would best be."""
-    if dot := re.search(r"gen_core\[(\d)\].*gen_row\[(\d)\]\.gen_column\[(\d)\]", name):
-        return lanes[16 * int(dot[1]) + 4 * int(dot[2]) + int(dot[3])]
-    if ram := re.search(r"u_regfile\..*gen_lane\[(\d+)\]", name):
-        lane = int(ram[1])
-    elif ram := re.search(r"u_regfile\..*gen_half\[(\d)\].*\.(\d+)$", name):
-        lane = 16 * int(ram[1]) + int(ram[2]) * 36 // 32  # Yosys cuts a half into 36 bits a RAM
+def wish(lanes: dict[int, Point], name: str) -> Wish | None:
+    """A lane's multipliers go to its place. Below are its bank and its share of the buffers."""
+    if found := re.search(r"gen_slice\[(\d)\].*gen_lane\[(\d+)\]\.u_lane", name):
+        return 0, lanes[16 * int(found[1]) + int(found[2])]
+    if found := re.search(r"gen_slice\[(\d)\].*u_banks\.gen_lane\[(\d+)\]", name):
+        rank, lane = 0, 16 * int(found[1]) + int(found[2])
+    elif found := re.search(r"gen_slice\[(\d)\].*u_operands\.gen_line\[(\d)\].*\.(\d)$", name):
+        rank, lane = 1, 16 * int(found[1]) + 4 * int(found[2]) + int(found[3])  # four RAMs a line
     else:
-        return next((point for block, point in MEMORIES.items() if block in name), None)
-    return lanes[lane][0], RAM_ROWS[2 * lane // len(lanes)]
-
-
-def main(source: str, destination: str) -> None:
-    netlist = json.loads(Path(source).read_text())
-    free = sites()
-    cells = {
-        name: cell
-        for name, cell in netlist["modules"]["tc_ulx3s"]["cells"].items()
-        if cell["type"] in free
-    }
-    multipliers = sum(cell["type"] == "MULT18X18D" for cell in cells.values())
-    if multipliers not in [4 * lanes for lanes in PLANS]:
-        sys.exit(f"{source}: there is no floorplan for {multipliers} multipliers")
-    lanes = lane_positions(multipliers // 4)
-
-    wishes = []
-    for name in cells:
-        point = target(name, lanes)
-        if point is None:
-            sys.exit(f"{source}: the floorplan has no place for {name}; add its block to MEMORIES")
-        wishes.append((point in MEMORIES.values(), point, name))
-
-    for _, (x, y), name in sorted(wishes):
-        choices = free[cells[name]["type"]]
-        if not choices:
-            sys.exit(f"{source}: the chip has too few {cells[name]['type']} for {name}")
-        _, nearest = min((abs(site[0] - x) + abs(site[1] - y), site) for site in choices)
-        cells[name]["attributes"]["BEL"] = choices.pop(nearest)
-    Path(destination).write_text(json.dumps(netlist))
+        return next(((2, point) for block, point in MEMORIES.items() if block in name), None)
+    x, y = lanes[lane]
+    return rank, (x, RAM_ROWS[MULTIPLIER_ROWS.index(int(y))])
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    fix_sites(sys.argv[1], sys.argv[2], "tc_ulx3s", partial(wish, lane_positions(sys.argv[3])))

@@ -13,7 +13,6 @@ class Barrier {
   /// The instruction that the first lanes brought, with every lane's data.
   const Arrival& gathered() const { return gathered_; }
   Fault fault(const Geometry& geometry) const;
-  Fault fault(unsigned registers) const { return fault({.registers = registers, .mma884 = false}); }
 
   /// Throws an Error that names the missing lanes, if some are waiting for them.
   void expect_empty(unsigned warp) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -12,8 +13,21 @@
 
 namespace tessera {
 
-/// `kGeometry` must be the parameters that `Model` was Verilated with.
-template <class Model, Geometry kGeometry, bool kTraced = false>
+/// The parameters that `Model` was Verilated with, by way of geometry.vlt. It needs the header of
+/// the model's root class.
+template <class Model>
+constexpr Geometry geometry_of() {
+  using Root = std::remove_pointer_t<decltype(Model::rootp)>;
+  if constexpr (requires { Root::tc_sm__DOT__Subcores; }) {
+    return {Root::tc_sm__DOT__Subcores, Root::tc_sm__DOT__Cores, Root::tc_sm__DOT__Warps,
+            Root::tc_sm__DOT__Regs, Root::tc_sm__DOT__HasMma884 != 0};
+  } else {
+    return {1, Root::tc_subcore__DOT__Cores, Root::tc_subcore__DOT__Warps,
+            Root::tc_subcore__DOT__Regs, Root::tc_subcore__DOT__HasMma884 != 0};
+  }
+}
+
+template <class Model, bool kTraced = false>
 class RtlDevice : public Device {
  public:
   explicit RtlDevice(const SimOptions& options)
@@ -46,6 +60,8 @@ class RtlDevice : public Device {
   }
 
  private:
+  static constexpr Geometry kGeometry = geometry_of<Model>();
+
   // Sets a cycle's inputs. True if there is nothing left to do.
   bool drive() {
     for (WarpDriver& driver : drivers_) driver.drive();

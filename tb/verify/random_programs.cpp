@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "device/mma884.hpp"
 #include "model/stimulus.hpp"
 
 namespace tessera {
@@ -14,15 +15,17 @@ constexpr unsigned kSharedAreas = 2;
 
 class WarpWriter {
  public:
-  WarpWriter(Stimulus& random, RandomProgram& program, unsigned warp, unsigned registers)
+  WarpWriter(Stimulus& random, RandomProgram& program, unsigned warp, const Geometry& geometry)
       : random_(random),
         program_(program),
         warp_(warp),
-        registers_(registers),
+        registers_(geometry.registers),
         // A small window of registers makes hazards common.
-        window_(std::min(registers, random.one_in(4) ? registers : 16 + 8 * random.below(3))),
-        first_(random.one_in(3) ? registers - window_ : random.below(registers - window_ + 1)),
-        punctual_(!random.one_in(3)) {}
+        window_(std::min(registers_, random.one_in(4) ? registers_ : 16 + 8 * random.below(3))),
+        first_(random.one_in(3) ? registers_ - window_ : random.below(registers_ - window_ + 1)),
+        punctual_(!random.one_in(3)),
+        // A device without m8n8k4 gets a few all the same, to refuse.
+        percent_884_(geometry.mma884 ? 40 * random.below(3) : 3) {}
 
   void write(unsigned length) {
     for (unsigned base = first_; base < first_ + window_; base += 4) {
@@ -43,11 +46,12 @@ class WarpWriter {
 
  private:
   Instruction choose() {
+    if (burst_ > 0) return mma884();
     if (random_.one_in(5)) shape_ = static_cast<Shape>(random_.below(3));
     const auto role = static_cast<Role>(random_.below(3));
     const std::uint32_t pick = random_.below(20);
     if (pick < 6) return access(Opcode::load, target(role));
-    if (pick < 12) return mma();
+    if (pick < 12) return random_.below(100) < percent_884_ ? mma884() : mma();
     if (pick < 15)
       return access(Opcode::store, source(random_.one_in(3) ? role : Role::accumulator));
     if (pick < 17) {
@@ -66,6 +70,24 @@ class WarpWriter {
     Fragment d = random_.one_in(2) ? c : target(Role::accumulator);
     recent_[static_cast<std::size_t>(Role::accumulator)] = d;
     return Instruction::mma(d, a, b, c);
+  }
+
+  // These come in bursts, so that three are in flight, and that they chain.
+  Instruction mma884() {
+    burst_ = burst_ > 0 ? burst_ - 1 : random_.below(2) * random_.below(5);
+    const Fragment c = source(Role::accumulator);
+    Fragment d = random_.one_in(2) ? c : place(Role::accumulator);
+    while (c.format == Format::fp32 && d.format == Format::fp16) d = place(Role::accumulator);
+    recent_[static_cast<std::size_t>(Role::accumulator)] = d;
+    return Mma884{.d = d.base,
+                  .a = source(Role::a).base,
+                  .b = source(Role::b).base,
+                  .c = c.base,
+                  .a_layout = static_cast<Layout>(random_.below(2)),
+                  .b_layout = static_cast<Layout>(random_.below(2)),
+                  .c_format = c.format,
+                  .d_format = d.format}
+        .instruction();
   }
 
   Fragment place(Role role) {
@@ -122,7 +144,7 @@ class WarpWriter {
         bad.role = static_cast<Role>(3);
         break;
       case 3:
-        bad.d_format = Format::fp32;
+        bad.d_format = bad.op == Opcode::mma884 ? Format::fp16 : Format::fp32;
         break;
       case 4:
         bad.address ^= 1U << random_.below(4);
@@ -175,6 +197,8 @@ class WarpWriter {
   unsigned window_;
   unsigned first_;
   bool punctual_;
+  unsigned percent_884_;
+  unsigned burst_ = 0;  ///< m8n8k4 that follow at once
   Shape shape_ = Shape::m16n16k16;
   std::array<std::optional<Fragment>, 3> recent_;
 };
@@ -198,8 +222,7 @@ RandomProgram make_random_program(const Geometry& geometry, std::uint64_t seed, 
   const unsigned chosen = random.below(geometry.warps);
   for (unsigned warp = 0; warp < geometry.total_warps(); ++warp) {
     if (alone && warp / geometry.subcores != chosen) continue;
-    WarpWriter(random, program, warp, geometry.registers)
-        .write(length / 2 + random.below(length + 1));
+    WarpWriter(random, program, warp, geometry).write(length / 2 + random.below(length + 1));
   }
   return program;
 }

@@ -54,13 +54,15 @@ void soak_dots(std::uint64_t seed, SoakReport& report) {
   }
 }
 
-void soak_programs(std::uint64_t seed, SoakReport& report) {
+using Simulate = std::unique_ptr<Device> (*)(const SimOptions&);
+
+void soak_programs(Simulate simulate, std::uint64_t seed, SoakReport& report) {
   Stimulus random(seed);
   const MemoryOptions memory{.latency = 1 + random.below(60),
                              .bandwidth = random.one_in(4) ? 24.0 : 128.0,
                              .stall_percent = random.one_in(2) ? random.below(50) : 0};
   const SimOptions options{.seed = seed, .memory = memory, .trace = {}};
-  const auto device = seed % 10 == 9 ? simulate_sm(options) : simulate_subcore(options);
+  const auto device = simulate(options);
   const std::uint64_t goal = report.instructions + kInstructionsPerSeed;
   for (std::uint64_t i = seed << 32; report.instructions < goal && !report.failure; ++i) {
     const RandomProgram program = make_random_program(device->geometry(), i, 100);
@@ -84,7 +86,10 @@ SoakReport run_soak(const SoakOptions& options, const Progress& progress) {
   for (std::uint64_t seed = options.shard - 1; seed < seeds; seed += options.shards) {
     try {
       soak_dots(seed, report);
-      if (!report.failure) soak_programs(seed, report);
+      for (const Simulate simulate :
+           {seed % 10 == 9 ? simulate_sm : simulate_subcore, simulate_board_subcore}) {
+        if (!report.failure) soak_programs(simulate, seed, report);
+      }
     } catch (const HardwareError& error) {
       report.failure = error.what();
     }

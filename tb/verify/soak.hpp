@@ -12,7 +12,7 @@ namespace tessera {
 struct SoakOptions {
   unsigned shard = 1;  ///< from 1 to `shards`; together they run every seed once
   unsigned shards = 1;
-  double scale = 1;  ///< of a billion dot products and ten million warp instructions
+  double scale = 1;  ///< of a billion dot products and twenty million warp instructions
 };
 
 struct SoakReport {

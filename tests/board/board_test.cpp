@@ -9,6 +9,7 @@
 #include "kernels/gemm.hpp"
 #include "model/gemm.hpp"
 #include "model/stimulus.hpp"
+#include "sim/devices.hpp"
 #include "support/catch.hpp"
 #include "verify/built_in.hpp"
 #include "verify/mma_path.hpp"
@@ -66,6 +67,7 @@ TEST_CASE("a GEMM from the scratchpad runs at the core's rate, and sends a tile 
   CHECK(counters.busy * 100 >= counters.cycles * 97);
   CHECK(board->link().bytes < 64 * 1024);  // A alone is twice that, but its tiles are all alike
   CHECK(board->clock_hz() == 75'000'000);
+  CHECK(board->geometry() == simulate_board_subcore()->geometry());
 }
 
 // The host pages through no more than the ID says, so a smaller ID makes small work take many

@@ -70,41 +70,41 @@ def test_the_flow_accepts_only_closed_timing(tmp_path, clocks, complaint):
 
 
 def floorplan(folder, cores, rams):
-    cells = {
-        f"gen_core[{n // 64}].gen_row[{n // 16 % 4}].gen_column[{n // 4 % 4}].{n}": "MULT18X18D"
-        for n in range(64 * cores)
-    } | dict.fromkeys(rams, "DP16KD")
+    lanes = [f"gen_slice[{n // 16}].u_slice.gen_lane[{n % 16}].u_lane" for n in range(16 * cores)]
+    cells = {f"{lane}.{n}": "MULT18X18D" for lane in lanes for n in range(8 // cores)}
+    cells |= dict.fromkeys(rams, "DP16KD")
     top = {"cells": {name: {"type": kind, "attributes": {}} for name, kind in cells.items()}}
     (folder / "in.json").write_text(json.dumps({"modules": {"tc_ulx3s": top}}))
     script = "scripts/fpga/ulx3s_floorplan.py"
-    return run(sys.executable, script, folder / "in.json", folder / "out.json")
+    return run(sys.executable, script, folder / "in.json", folder / "out.json", str(cores))
 
 
 @pytest.mark.parametrize("cores", [1, 2])
-def test_the_floorplan_keeps_a_dot_units_blocks_together_on_sites_of_their_own(tmp_path, cores):
-    rams = [f"u_regfile.gen_halved.gen_lane[{lane}].words_q.0.0" for lane in range(16)]
+def test_the_floorplan_keeps_a_lanes_blocks_together_on_sites_of_their_own(tmp_path, cores):
+    rams = [f"gen_slice[0].u_slice.u_banks.gen_lane[{lane}].u_ram.words.0.0" for lane in range(16)]
     result = floorplan(tmp_path, cores, rams + [f"u_scratchpad.{n}" for n in range(32)])
     assert result.returncode == 0, result.stderr
     cells = json.loads((tmp_path / "out.json").read_text())["modules"]["tc_ulx3s"]["cells"]
-    sites = [cell["attributes"]["BEL"] for cell in cells.values()]
-    assert len(set(sites)) == len(sites)
-    places = [tuple(map(int, re.match(r"X(\d+)/Y(\d+)", site).groups())) for site in sites]
+    sites = {name: cell["attributes"]["BEL"] for name, cell in cells.items()}
+    assert len(set(sites.values())) == len(sites)
     for lane in range(16):
-        xs, ys = zip(*places[4 * lane : 4 * lane + 4], places[64 * cores + lane], strict=True)
-        assert max(xs) - min(xs) <= 16
+        own = [s for name, s in sites.items() if re.search(rf"slice\[0\].*lane\[{lane}\]", name)]
+        places = [map(int, re.match(r"X(\d+)/Y(\d+)", site).groups()) for site in own]
+        xs, ys = zip(*places, strict=True)
+        assert len(own) == 8 // cores + 1
+        assert max(xs) - min(xs) < 20  # two groups of multipliers
         assert max(ys) - min(ys) <= 12
 
 
 @pytest.mark.parametrize(
-    ("cores", "rams", "complaint"),
+    ("rams", "complaint"),
     [
-        (0, [], "no floorplan for 0 multipliers"),
-        (1, ["u_mine.ram"], "no place for u_mine.ram"),
-        (1, [f"u_fetch.{n}" for n in range(209)], "too few DP16KD"),
+        (["u_mine.ram"], "no place for u_mine.ram"),
+        ([f"u_fetch.{n}" for n in range(209)], "too few DP16KD"),
     ],
 )
-def test_the_floorplan_refuses_what_it_cannot_place(tmp_path, cores, rams, complaint):
-    assert complaint in floorplan(tmp_path, cores, rams).stderr
+def test_the_floorplan_refuses_what_it_cannot_place(tmp_path, rams, complaint):
+    assert complaint in floorplan(tmp_path, 1, rams).stderr
     assert not (tmp_path / "out.json").exists()
 
 

@@ -1,5 +1,5 @@
 // The sub-core's control, under any instructions, lanes, stalls and resets: the barrier, the write
-// port, and how the scoreboards are driven. Memory answers only the reads that it has taken.
+// port, and that the scoreboards are obeyed. Memory answers only the reads that it has taken.
 module tc_subcore_proof
   import tc_pkg::*;
 #(
@@ -69,19 +69,21 @@ module tc_subcore_proof
     assign complete[w] = &arrived_q[w];
   end
 
-  // A unit has claimed the write port if it offered a write and has now moved on. An mma never waits.
+  // A unit has taken the write port if it offered a write and has now moved on. An mma never waits.
   tc_warp_pkg::reg_write_t mma_q, move_q, load_q, written_q;
-  logic running_q, mma_claims, move_claims, load_claims;
+  logic running_q, mma_takes, move_takes, load_takes;
 
   always_ff @(posedge clk_i) begin
-    {mma_q, move_q, load_q} <= {u_subcore.mma_write, u_subcore.move_write, u_subcore.load_write};
-    written_q <= u_subcore.u_regfile.write;
+    mma_q <= u_subcore.mma_wants_write;
+    move_q <= u_subcore.move_wants_write;
+    load_q <= u_subcore.load_wants_write;
+    written_q <= u_subcore.write;
     running_q <= rst_ni;
   end
 
-  assign mma_claims  = mma_q.halves != 0;
-  assign move_claims = move_q.halves != 0 && u_subcore.move_write != move_q;
-  assign load_claims = load_q.halves != 0 && u_subcore.load_write != load_q;
+  assign mma_takes  = mma_q.valid;
+  assign move_takes = move_q.valid && u_subcore.move_wants_write != move_q;
+  assign load_takes = load_q.valid && u_subcore.load_wants_write != load_q;
 
   always_comb begin
     if (rst_ni) begin
@@ -89,63 +91,24 @@ module tc_subcore_proof
       reaches_release : cover (released[0] && arrived_q[1] != 0 && !complete[1]);
     end
     if (rst_ni && running_q) begin
-      write_port_once : assert (2'(mma_claims) + 2'(move_claims) + 2'(load_claims) <= 1);
-      if (mma_claims) write_port_mma : assert (written_q == mma_q);
-      if (move_claims) write_port_move : assert (written_q == move_q);
-      if (load_claims) write_port_load : assert (written_q == load_q);
-      reaches_contest : cover (mma_claims && move_q.halves != 0 && load_q.halves != 0);
+      write_port_once : assert (2'(mma_takes) + 2'(move_takes) + 2'(load_takes) <= 1);
+      if (mma_takes) write_port_mma : assert (written_q == mma_q);
+      if (move_takes) write_port_move : assert (written_q == move_q);
+      if (load_takes) write_port_load : assert (written_q == load_q);
+      reaches_contest : cover (mma_takes && move_q.valid && load_q.valid);
     end
   end
 
-  // The last steps of mma that are on their way down the pipeline, before they count as done.
-  localparam int Stages = 10 / Cores + 9;
+  // A unit starts only a whole instruction that its scoreboard lets go.
+  for (genvar w = 0; w < 2; w++) begin : gen_issue
+    logic asks, held;
 
-  logic [Stages:1] last;
-  logic [Stages:1][2:0] owner;
+    assign asks = u_subcore.u_issue.mma_request[w] || u_subcore.u_issue.memory_request[w] ||
+        u_subcore.u_issue.move_request[w];
+    assign held = u_subcore.u_issue.gen_warp[w].u_warp.u_scoreboard.waits_for_mma_o ||
+        u_subcore.u_issue.gen_warp[w].u_warp.u_scoreboard.waits_for_memory_o;
 
-  for (genvar i = 1; i <= Stages; i++) begin : gen_stage
-    tc_warp_pkg::step_t step;
-    assign step = u_subcore.u_mma.steps_q[i];
-    assign last[i] = &{u_subcore.u_mma.valid_q[i], step.k, step.element, step.upper || Cores == 2};
-    assign owner[i] = step.d.warp;
+    always_comb if (rst_ni && asks) issue_waits : assert (complete[w] && !held);
   end
-
-  // What tc_scoreboard_proof takes for granted, beside the scoreboard's own assertions.
-  `define TC_BOARD u_subcore.u_issue.gen_warp[w].u_scoreboard
-
-  for (genvar w = 0; w < 2; w++) begin : gen_board
-    logic [49:0] next, next_q;
-    logic [Stages:0] in_flight;
-    logic [1:0] counted;
-    logic valid_q, starts, starts_q, waits, reading;
-
-    assign next = {
-      `TC_BOARD.factors_i, `TC_BOARD.c_i, `TC_BOARD.d_i, `TC_BOARD.mma_i, `TC_BOARD.writes_i
-    };
-    assign starts = `TC_BOARD.starts;
-    assign waits = `TC_BOARD.waits_for_mma_o || `TC_BOARD.waits_for_memory_o;
-    assign reading = `TC_BOARD.mma_reads_q != 0;
-    assign counted = {`TC_BOARD.newer_q, `TC_BOARD.older_q};
-
-    always_ff @(posedge clk_i) {valid_q, next_q, starts_q} <= {`TC_BOARD.valid_i, next, starts};
-
-    always_comb begin
-      in_flight[0] = u_subcore.mma_stepping && u_subcore.u_mma.step.d.warp == w;
-      for (int i = 1; i <= Stages; i++) in_flight[i] = last[i] && owner[i] == w;
-
-      if (rst_ni) begin
-        if (starts || u_subcore.u_issue.move_request[w])
-          issue_waits : assert (`TC_BOARD.valid_i && !waits);
-        if (`TC_BOARD.valid_i && valid_q) issue_holds : assert (next == next_q && !starts_q);
-        if (`TC_BOARD.mma_done_i && reading) mma_reads_first : assert (`TC_BOARD.older_q);
-        // These two only make the induction go through.
-        mma_is_counted : assert ($countones(counted) == $countones(in_flight));
-        if (reading) mma_is_stepping : assert (in_flight[0]);
-        reaches_two_mma : cover (&counted);
-      end
-    end
-  end
-
-  `undef TC_BOARD
 
 endmodule

@@ -7,6 +7,6 @@ if(TESSERA_BOARD_NETLIST)
 else()
   tessera_verilate(Vulx3s TOP tc_ulx3s_harness OPTIMIZE -O1
                    OPTIONS -v ${CMAKE_CURRENT_SOURCE_DIR}/ehxplll.v
-                   SOURCES ${SHARE_DOTS} ${TESSERA_RTL_DIR}/board/ulx3s/tc_ulx3s.sv ${harness})
+                   SOURCES ${SHARE_LANES} ${TESSERA_RTL_DIR}/board/ulx3s/tc_ulx3s.sv ${harness})
 endif()
 tessera_tests(ulx3s tessera_verify tessera_board tessera_sim Vulx3s)

@@ -1,10 +1,11 @@
 # The other end of every parameter's range from the sub-core that the backends use.
-tessera_verilate(Vsubcore_small TOP tc_subcore OPTIMIZE -O1 SOURCES ${SHARE_DOTS}
+tessera_verilate(Vsubcore_small TOP tc_subcore OPTIMIZE -O1 SOURCES ${AS_DEVICE}
                  PARAMETERS Cores=1 Warps=2 Regs=32 MemRows=2 MaxLoads=2)
-# Single rows take a way of their own through loads and stores.
-tessera_verilate(Vsubcore_serial TOP tc_subcore OPTIMIZE -O1 SOURCES ${SHARE_DOTS}
-                 PARAMETERS Warps=2 Regs=32 MemRows=1)
-tessera_tests(warp tessera_verify tessera_bench tessera_sim Vsubcore_small Vsubcore_serial)
+# The one width of memory port that no other model has.
+tessera_verilate(Vsubcore_crowded TOP tc_subcore OPTIMIZE -O1 SOURCES ${AS_DEVICE}
+                 PARAMETERS Warps=8 Regs=32 MemRows=4)
+tessera_tests(warp tessera_verify tessera_bench tessera_sim Vsubcore_small Vsubcore_crowded)
+tessera_pytest(warp_build test_gather_verilated.py)
 
 foreach(setting Cores=3 Warps=3 Regs=48 MemRows=3)
   string(REGEX REPLACE "=.*" "" parameter ${setting})

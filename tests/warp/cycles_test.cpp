@@ -2,6 +2,7 @@
 
 #include "bench/cycles.hpp"
 
+#include "device/mma884.hpp"
 #include "support/catch.hpp"
 #include "warp/fixtures.hpp"
 
@@ -41,27 +42,47 @@ class Hog : public Program {
 
 }  // namespace
 
-TEST_CASE("an mma starts every 32 cycles, dependent or not, and one alone takes 50") {
+TEST_CASE("an mma starts every 32 cycles, dependent or not, and one alone takes 48") {
   const Shape shape = GENERATE(Shape::m16n16k16, Shape::m32n8k16, Shape::m8n32k16);
   const Format format = GENERATE(Format::fp16, Format::fp32);
   const auto device = simulate_subcore();
   CHECK(mma_interval(*device, shape, format, false) == 32);
   CHECK(mma_interval(*device, shape, format, true) == 32);
-  CHECK(mma_latency(*device, shape, format) == 50);
+  CHECK(mma_latency(*device, shape, format) == 48);
 }
 
 TEST_CASE("with one core an mma starts every 64 cycles") {
-  const auto device = simulate_small_subcore();
+  const auto device = GENERATE(as<Simulate>(), simulate_small_subcore, simulate_board_subcore)({});
   CHECK(mma_interval(*device, Shape::m16n16k16, Format::fp32, GENERATE(false, true)) == 64);
   CHECK(mma_latency(*device, Shape::m16n16k16, Format::fp32) == 87);
 }
 
-TEST_CASE("a waiting read gets an mma's result in cycle 50") {
-  // The register file is read in cycle 50, and answers in cycle 51, the 52nd of the run.
-  CHECK(run(*simulate_subcore(), {{kMma}, {Instruction::read_reg(23)}}).cycles == 52);
+TEST_CASE("m8n8k4 takes 8 cycles, and 12 if an FP32 C comes through the read port") {
+  const auto device = GENERATE(as<Simulate>(), simulate_subcore, simulate_small_subcore)({});
+  const auto cycles = [&](const Mma884& mma, std::size_t count) {
+    return run(*device, std::vector<Arrival>(count, {mma.instruction()})).cycles;
+  };
+  const auto interval = [&](const Mma884& mma) {
+    return (cycles(mma, 9) - cycles(mma, 8)) * device->geometry().cores / 2;
+  };
+  constexpr Format kHalf = Format::fp16;
+  CHECK(interval({.d = 8, .b = 2, .c = 8}) == 8);
+  CHECK(interval({.d = 8, .b = 2, .c = 8, .c_format = kHalf, .d_format = kHalf}) == 8);
+  CHECK(interval({.d = 16, .b = 2, .c = 8, .c_format = kHalf, .d_format = kHalf}) == 8);
+  CHECK(interval({.d = 16, .b = 2, .c = 8, .c_format = kHalf}) == 8);
+  CHECK(interval({.d = 16, .b = 2, .c = 8}) == 12);
+  if (device->geometry().cores == 2) {
+    CHECK(cycles({.d = 8, .b = 2, .c = 8}, 1) == 28);
+    CHECK(cycles({.d = 8, .b = 2, .c = 8, .c_format = kHalf}, 1) == 24);
+  }
 }
 
-TEST_CASE("an mma takes the read port in cycles 2 to 14 and 18 to 22, and no others") {
+TEST_CASE("a waiting read gets an mma's result in cycle 48") {
+  // The register file is read in cycle 48, and answers in cycle 49, the 50th of the run.
+  CHECK(run(*simulate_subcore(), {{kMma}, {Instruction::read_reg(23)}}).cycles == 50);
+}
+
+TEST_CASE("an mma takes the read port in cycles 2 to 5, 7 to 14 and 18 to 21, and no others") {
   // A slow load behind a read_reg shows when the read happened. Undelayed, it asks in cycle 5.
   const auto device = simulate_subcore(with_memory({100}));
   const auto finish = [&](unsigned asks) {
@@ -70,14 +91,16 @@ TEST_CASE("an mma takes the read port in cycles 2 to 14 and 18 to 22, and no oth
   };
   const std::uint64_t after_read = finish(30) - 30;
   for (unsigned asks = 5; asks < 30; ++asks) {
-    CHECK(finish(asks) - after_read == (asks <= 14 ? 15 : asks >= 18 && asks <= 22 ? 23 : asks));
+    unsigned reads = asks;
+    while (reads == 5 || (reads >= 7 && reads <= 14) || (reads >= 18 && reads <= 21)) ++reads;
+    CHECK(finish(asks) - after_read == reads);
   }
 }
 
 TEST_CASE("a load into a factor starts two cycles after the mma's last read") {
   for (const auto& device :
        {simulate_subcore(with_memory({100})), simulate_small_subcore(with_memory({100}))}) {
-    const unsigned last_read = device->geometry().cores == 2 ? 22 : 43;
+    const unsigned last_read = device->geometry().cores == 2 ? 21 : 41;
     const Arrival unhindered{load(a_at(0)), kAllLanes, last_read + 1};
     CHECK(run(*device, {{kMma}, {load(a_at(0))}}).cycles == run(*device, {unhindered}).cycles);
   }
@@ -88,7 +111,7 @@ TEST_CASE("other instructions run under an mma at no cost") {
       GENERATE(load(a_at(32)), store(a_at(0)), store(sum_at(8)), Instruction::fill(a_at(32), 0),
                Instruction::read_reg(0), Instruction::write_reg(24));
   CAPTURE(to_string(other));
-  CHECK(run(*simulate_subcore(), {{kMma}, {other}, {kMma}, {kMma}}).cycles == 50 + 2 * 32);
+  CHECK(run(*simulate_subcore(), {{kMma}, {other}, {kMma}, {kMma}}).cycles == 48 + 2 * 32);
 }
 
 TEST_CASE("one warp's registers never hold up another's") {
@@ -96,7 +119,7 @@ TEST_CASE("one warp's registers never hold up another's") {
   for (unsigned warp = 0; warp < 4; ++warp) {
     program.add(warp, Instruction::mma(sum_at(0), a_at(0), b_at(4), sum_at(0)));
   }
-  CHECK(simulate_subcore()->run(program, {}).cycles == 50 + 3 * 32);
+  CHECK(simulate_subcore()->run(program, {}).cycles == 48 + 3 * 32);
 }
 
 TEST_CASE("the counters name the cause of each stall") {
@@ -104,22 +127,22 @@ TEST_CASE("the counters name the cause of each stall") {
   const Counters alone = run(*device, {{kMma}});
   CHECK(alone.busy == 32);
   CHECK(alone.stall_idle == 1);
-  CHECK(alone.stall_operands == 17);
+  CHECK(alone.stall_operands == 15);
 
   CHECK(run(*device, {{kMma, kAllLanes, 10}}).stall_idle == 11);
   CHECK(run(*device, {{kMma, 0xffff}, {kMma, 0xffff0000, 10}}).stall_barrier == 11);
 
   const Counters dependent =
       run(*device, {{kMma}, {Instruction::mma(sum_at(8), a_at(16), b_at(4), sum_at(8))}});
-  CHECK(dependent.stall_operands == 17 + 16);
+  CHECK(dependent.stall_operands == 15 + 14);
   CHECK(dependent.stall_memory == 0);
 
   const Counters loaded = run(*device, {{load(a_at(0))}, {kMma}});
   CHECK(loaded.stall_memory == 27 + 8);  // start, 4 requests, port, write and wake-up
-  CHECK(loaded.stall_operands == 17);
+  CHECK(loaded.stall_operands == 15);
 
   const Counters stored = run(*device, {{kMma}, {store(sum_at(16))}});
-  CHECK(stored.stall_operands == 16);
+  CHECK(stored.stall_operands == 14);
   CHECK(stored.stall_memory == 26);
 }
 
@@ -138,7 +161,7 @@ TEST_CASE("with one core a port of several rows pauses while each register is wr
   const auto device = simulate_small_subcore(with_memory({1}));
   const Arrival first{load(a_at(0))};
   CHECK(run(*device, {first, {load(a_at(4))}}).cycles - run(*device, {first}).cycles ==
-        4 * (4 + 2));
+        4 * (4 + 1));
 }
 
 TEST_CASE("the SM shares its memory port fairly") {
@@ -155,12 +178,12 @@ TEST_CASE("the SM runs streamed operands at the rate that memory allows") {
   CHECK(streaming_utilization(*device, 2) == 0.25);
 }
 
-TEST_CASE("a 256x256x256 product keeps a sub-core 97% busy", "[long]") {
-  CHECK(square_gemm({}, 256).utilization >= 0.97);
+TEST_CASE("a 256x256x256 product keeps a sub-core 99.8% busy", "[long]") {
+  CHECK(square_gemm({}, 256).counters.value_or(Counters{}).cycles == 131'365);
 }
 
-TEST_CASE("a 512x512x512 product keeps the SM 95% busy", "[long]") {
+TEST_CASE("a 512x512x512 product keeps the SM 99.8% busy", "[long]") {
   EngineOptions options;
   options.backend = Backend::rtl_sm;
-  CHECK(square_gemm(options, 512).utilization >= 0.95);
+  CHECK(square_gemm(options, 512).counters.value_or(Counters{}).cycles == 262'598);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/mma884.hpp"
 #include "support/catch.hpp"
 #include "warp/fixtures.hpp"
 
@@ -49,6 +50,11 @@ TEST_CASE("a bad instruction is reported and changes nothing") {
   refuse(Instruction::mma(sum_at(8), a_at(61), b_at(4), sum_at(8)), Fault::register_range);
   refuse(Instruction::mma(sum_at(8), a_at(0), b_at(61), sum_at(8)), Fault::register_range);
   refuse(Instruction::mma(sum_at(8), a_at(0), b_at(4), sum_at(57)), Fault::register_range);
+  for (const Mma884& past : {Mma884{.d = 57}, Mma884{.a = 63}, Mma884{.b = 63}, Mma884{.c = 57}}) {
+    refuse(past.instruction(), Fault::register_range);
+  }
+  refuse(Mma884{.d_format = Format::fp16}.instruction(), Fault::illegal);
+  expect_fault(*simulate_board_subcore(), {{Mma884{}.instruction()}}, Fault::illegal);
   refuse(load(a_at(0), 8), Fault::misaligned);
   refuse(Instruction::store(sum_at(0), 0, 68, Layout::col_major), Fault::misaligned);
   refuse(Instruction::store(sum_at(0), 4, 68, Layout::col_major), Fault::misaligned);
@@ -130,8 +136,10 @@ TEST_CASE("an arrival of no lanes is ignored") {
 }
 
 TEST_CASE("one cycle of reset leaves a sub-core idle, whatever its state") {
+  const Simulate simulate =
+      GENERATE(as<Simulate>(), simulate_small_subcore, simulate_board_subcore);
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Listing nothing;
-    CHECK(simulate_small_subcore(with_memory({}, seed))->run(nothing, {}).cycles == 0);
+    CHECK(simulate(with_memory({}, seed))->run(nothing, {}).cycles == 0);
   }
 }

@@ -7,11 +7,13 @@
 
 namespace tessera {
 
+using Simulate = std::unique_ptr<Device> (*)(const SimOptions&);
+
 /// One tensor core, two warps of 32 registers, a 32-byte memory port and two loads in flight.
 std::unique_ptr<Device> simulate_small_subcore(const SimOptions& options = {});
 
-/// Two tensor cores, two warps of 32 registers and a 16-byte memory port.
-std::unique_ptr<Device> simulate_serial_subcore(const SimOptions& options = {});
+/// Two tensor cores, eight warps of 32 registers and a 64-byte memory port.
+std::unique_ptr<Device> simulate_crowded_subcore(const SimOptions& options = {});
 
 inline SimOptions with_memory(const MemoryOptions& memory, std::uint64_t seed = 1) {
   return {.seed = seed, .memory = memory, .trace = {}};

@@ -71,7 +71,8 @@ module tc_ulx3s #(
 
   tc_board #(
       .ClockHz(InputHz * Multiplier / Divider),
-      .Cores  (Cores)
+      .Cores(Cores),
+      .ShiftMultipliers(Cores == 1 ? 4 : 0)  // two cores leave too few multipliers
   ) u_board (
       .clk_i (clk),
       .rst_ni(!reset_q[1]),

@@ -14,7 +14,7 @@ module tc_barrier
     input instr_t             instr_i,
     input logic               release_i, // only while full
 
-    output logic   empty_o,
+    output logic   gathering_o,  // some lanes are there, but not all
     output logic   full_o,
     output logic   divergent_o,  // lanes brought different instructions, or one came twice
     output instr_t instr_o
@@ -31,26 +31,26 @@ module tc_barrier
   always_ff @(posedge clk_i) begin
     if (!rst_ni || release_i) begin
       lanes_q <= '0;
-      empty_o <= 1'b1;
+      gathering_o <= 1'b0;
       full_o <= 1'b0;
       divergent_o <= 1'b0;
     end else if (arrive_i && lanes_i != '0) begin
       lanes_q <= lanes_q | lanes_i;
-      empty_o <= 1'b0;
-      full_o  <= &(lanes_q | lanes_i);
-      if (!empty_o && (incoming != instr_o || (lanes_q & lanes_i) != '0)) divergent_o <= 1'b1;
+      gathering_o <= !(&(lanes_q | lanes_i));
+      full_o <= &(lanes_q | lanes_i);
+      if (gathering_o && (incoming != instr_o || (lanes_q & lanes_i) != '0)) divergent_o <= 1'b1;
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (arrive_i && empty_o) instr_o <= incoming;
+    if (arrive_i && !gathering_o) instr_o <= incoming;
   end
 
-  `TC_ASSERT(flags_follow_lanes, full_o == &lanes_q && empty_o == (lanes_q == '0))
+  `TC_ASSERT(flags_follow_lanes, full_o == &lanes_q && gathering_o == (lanes_q != '0 && !full_o))
   `TC_ASSERT(never_releases_early, !release_i || &lanes_q)
   `TC_ASSERT(no_arrival_while_full, !(arrive_i && full_o))
-  `TC_COVER(late_lanes, arrive_i && !empty_o && &(lanes_q | lanes_i))
+  `TC_COVER(late_lanes, arrive_i && gathering_o && &(lanes_q | lanes_i))
   `TC_COVER(lane_twice, arrive_i && (lanes_q & lanes_i) != '0)
-  `TC_COVER(lanes_disagree, arrive_i && !empty_o && incoming != instr_o)
+  `TC_COVER(lanes_disagree, arrive_i && gathering_o && incoming != instr_o)
 
 endmodule
