@@ -16,28 +16,60 @@ endfunction()
 
 other_names(cuda_runtime.h builtin_types.h cuda.h cuda_device_runtime_api.h cuda_profiler_api.h
             cuda_runtime_api.h device_atomic_functions.h device_functions.h
-            device_launch_parameters.h driver_types.h math_functions.h vector_functions.h
+            device_launch_parameters.h device_types.h driver_types.h host_defines.h library_types.h
+            math_functions.h vector_functions.h
             vector_types.h)
 other_names(cuda_fp16.h cuda_fp16.hpp)
+other_names(cuda_bf16.h cuda_bf16.hpp)
+other_names(cublas_v2.h cublas.h cublas_api.h)
+other_names(nvToolsExt.h nvtx3/nvToolsExt.h)
 other_names(mma.h crt/mma.h)
 other_names(cuda_pipeline.h cuda_pipeline_primitives.h)
 other_names(cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h)
 
-# unsupported(WHAT NAME...): including NAME is an error that says so.
+# libcu++'s copies of standard headers are the standard ones.
+foreach(name array cassert cfloat climits cmath cstddef cstdint limits tuple type_traits utility)
+  file(CONFIGURE OUTPUT ${folder}/cuda/std/${name}
+       CONTENT "#include <${name}>\nnamespace cuda { namespace std { using namespace ::std; } }\n")
+endforeach()
+
+# unsupported(WHAT [NAMESPACE name] HEADERS name... NAMES name...): including the headers is
+# harmless, and using one of the names, which any real use needs, is an error that says so.
 function(unsupported what)
-  foreach(name IN LISTS ARGN)
-    file(CONFIGURE OUTPUT ${folder}/${name}
-         CONTENT "#error \"tessera-cc: ${what} is not supported (see docs/cuda.md)\"\n")
+  cmake_parse_arguments(PARSE_ARGV 1 the "" NAMESPACE "HEADERS;NAMES")
+  set(text "")
+  foreach(name IN LISTS the_NAMES)
+    if(the_NAMESPACE)
+      string(APPEND text "namespace ${the_NAMESPACE} { "
+             "template <class...> struct TESSERA_UNSUPPORTED(\"${what}\") ${name} {}; }\n")
+    else()
+      string(APPEND text "struct TESSERA_UNSUPPORTED(\"${what}\") ${name} {};\n")
+    endif()
   endforeach()
+  list(POP_FRONT the_HEADERS first)
+  file(CONFIGURE OUTPUT ${folder}/${first}
+       CONTENT "#pragma once\n#include <cuda_runtime.h>\n${text}")
+  other_names(${first} ${the_HEADERS})
 endfunction()
 
-unsupported(cuBLAS cublas.h cublas_api.h cublas_v2.h cublasLt.h cublasXt.h)
-unsupported(cuDNN cudnn.h)
-unsupported(cuFFT cufft.h)
-unsupported(cuRAND curand.h curand_kernel.h)
-unsupported(cuSOLVER cusolverDn.h)
-unsupported(cuSPARSE cusparse.h cusparse_v2.h)
-unsupported(CUB cub/cub.cuh)
-unsupported(Thrust thrust/device_ptr.h thrust/device_vector.h thrust/host_vector.h)
-unsupported(FP8 cuda_fp8.h)
-unsupported(libcu++ cuda/atomic cuda/barrier cuda/pipeline cuda/std/type_traits)
+unsupported(cuBLASLt HEADERS cublasLt.h NAMES cublasLtHandle_t)
+unsupported(cuBLASXt HEADERS cublasXt.h NAMES cublasXtHandle_t)
+unsupported(cuDNN HEADERS cudnn.h NAMES cudnnHandle_t)
+unsupported(cuFFT HEADERS cufft.h cufftXt.h NAMES cufftHandle)
+unsupported(cuSOLVER HEADERS cusolverDn.h NAMES cusolverDnHandle_t)
+unsupported(cuSPARSE HEADERS cusparse.h cusparse_v2.h NAMES cusparseHandle_t)
+unsupported(NCCL HEADERS nccl.h NAMES ncclComm_t)
+unsupported(NVML HEADERS nvml.h NAMES nvmlDevice_t)
+unsupported(NVRTC HEADERS nvrtc.h NAMES nvrtcProgram)
+unsupported(FP8 HEADERS cuda_fp8.h NAMES __nv_fp8_e4m3 __nv_fp8_e5m2)
+unsupported(CUB NAMESPACE cub HEADERS cub/cub.cuh cub/block/block_reduce.cuh
+            cub/block/block_scan.cuh cub/warp/warp_reduce.cuh cub/util_allocator.cuh
+            NAMES BlockLoad BlockReduce BlockScan DeviceReduce DeviceScan WarpReduce WarpScan)
+unsupported(Thrust NAMESPACE thrust
+            HEADERS thrust/device_vector.h thrust/host_vector.h thrust/device_ptr.h thrust/copy.h
+                    thrust/execution_policy.h thrust/fill.h thrust/functional.h thrust/generate.h
+                    thrust/random.h thrust/reduce.h thrust/scan.h thrust/sequence.h thrust/sort.h
+                    thrust/transform.h
+            NAMES device_ptr device_vector host_vector)
+unsupported(libcu++ NAMESPACE cuda HEADERS cuda/atomic cuda/barrier cuda/pipeline
+            NAMES atomic barrier pipeline)

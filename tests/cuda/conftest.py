@@ -8,7 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TESSERA_BUILD", ROOT / "build"))
-FOLDERS = [ROOT / "examples/cuda", ROOT / "tests/cuda/programs", ROOT / "scripts"]
+FOLDERS = [ROOT / "examples/cuda", *(ROOT / "tests/cuda").glob("*/"), ROOT / "scripts"]
+STRICT = "-Xcompiler=-Wall,-Wextra,-Werror"
 
 
 def execute(command, cwd=None, **settings):
@@ -21,17 +22,27 @@ def execute(command, cwd=None, **settings):
 
 
 @pytest.fixture(scope="session")
-def run(tmp_path_factory):
-    """run(name, *arguments, **settings) builds one of our programs, once, and runs it."""
+def build(tmp_path_factory):
+    """build(name, flags) gives the path of one of our programs, which is built once."""
     folder = tmp_path_factory.mktemp("programs")
 
-    def build_and_run(name, *arguments, **settings):
-        if not (folder / name).exists():
+    def build_once(name, flags=STRICT):
+        program = folder / f"{name} {flags}"
+        if not program.exists():
             (source,) = [path for place in FOLDERS for path in place.glob(f"{name}.cu")]
-            flags = ["-O1", "-Xcompiler=-Wall,-Wextra,-Werror"]
-            built = execute([BUILD / "tessera-cc", *flags, source, "-o", folder / name])
-            assert built.returncode == 0, built.stderr
-        return execute([folder / name, *arguments], **settings)
+            built = execute([BUILD / "tessera-cc", "-O1", *flags.split(), source, "-o", program])
+            assert (built.returncode, built.stderr) == (0, "")
+        return program
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def run(build):
+    """run(name, *arguments, **settings) builds one of our programs and runs it."""
+
+    def build_and_run(name, *arguments, flags=STRICT, **settings):
+        return execute([build(name, flags), *arguments], **settings)
 
     return build_and_run
 

@@ -45,7 +45,7 @@ def test_errors_point_at_the_users_lines(cc):
     source = """template <int N> __global__ void k(int) {
         __shared__ float
             tile[first];
-        second();
+        second;
     }
     int main() {
         third
@@ -65,9 +65,11 @@ def test_errors_point_at_the_users_lines(cc):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ('__global__ void k(int x) { asm("mov.u32 %0, %%laneid;" : "=r"(x)); }', "inline PTX is"),
-        ("#include <cublas_v2.h>", "cuBLAS is"),
-        ("#include <cuda_bf16.h>\n__nv_bfloat16 x;", "bfloat16 is"),
+        ('__global__ void k() { asm("cp.async.wait_all;"); }', "cp.async.wait_all is"),
+        ("#include <cudnn.h>\ncudnnHandle_t handle;", "cuDNN is"),
+        ("#include <thrust/device_vector.h>\nthrust::device_vector<int> v;", "Thrust is"),
+        ("#include <cuda.h>\nint main() { cuInit(0); }", "the driver API is"),
+        ("fragment<matrix_a, 16, 16, 16, __nv_bfloat16, row_major> a;", "element type is"),
         ("fragment<matrix_a, 16, 16, 16, signed char, row_major> a;", "element type is"),
         ("fragment<matrix_b, 16, 16, 8, precision::tf32, row_major> b;", "element type is"),
         ("fragment<accumulator, 8, 8, 16, float> c;", "shape is"),
@@ -102,3 +104,25 @@ def test_bad_usage_is_named(cc, arguments, message):
     result = cc(*arguments.split(), main_cu="int main() {\n  k<<<1, 1>>();\n}\n")
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_hosts_bodies_that_cannot_join_the_devices_are_named(cc):
+    source = """#ifndef __CUDA_ARCH__
+    int on_host() { return 1; }
+    #endif
+    __host__ __device__ void needs_more() {
+    #ifndef __CUDA_ARCH__
+      on_host();
+    #endif
+    }
+    int main() {
+      needs_more();
+      needs_more();
+    #ifndef __CUDA_ARCH__
+      puts("host");
+    #endif
+    }"""
+    result = cc("main.cu", "-run", main_cu=source)
+    assert result.stdout == "host\n"
+    (warning,) = result.stderr.splitlines()
+    assert "the function at main.cu:4 sees __CUDA_ARCH__ on the host" in warning

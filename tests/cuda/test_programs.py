@@ -1,6 +1,8 @@
 """CUDA programs give a real GPU's output under hopper, and the model's on the RTL."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,20 @@ def recorded(name):
 @pytest.mark.parametrize("name", [*EXAMPLES, "fragments", "scalars", "language", "habits"])
 def test_hopper_prints_what_an_h200_printed(run, name):
     assert output(run(name, backend="model", arch="hopper")) == recorded(name)
+
+
+@pytest.mark.parametrize("name", ["ptx", "ptx_matrix", "libraries"])
+@pytest.mark.parametrize("backend", ["rtl", "model"])
+def test_what_no_tensor_core_rounds_is_what_an_h200_printed(run, name, backend):
+    assert output(run(name, backend=backend)) == recorded(name)
+
+
+def test_matrix_ptx_rounds_alike_on_the_rtl_and_the_model(run):
+    volta = output(run("ptx_matrix", "fractions", backend="model"))
+    assert output(run("ptx_matrix", "fractions")) == volta
+    hopper = run("ptx_matrix", "fractions", backend="model", arch="hopper")
+    assert output(hopper) != volta
+    assert "mma.m8n8k4 has a GPU's bits under volta alone" in hopper.stderr
 
 
 def test_capture_under_hopper_is_the_h100s_capture(run):
@@ -73,6 +89,7 @@ def test_a_trace_covers_the_window_asked_for(run, tmp_path):
         ({"arch": "pascal"}, "TESSERA_ARCH: "),
         ({"arch": "hopper"}, "set TESSERA_BACKEND=model"),
         ({"backend": "model", "trace": "a.fst"}, "no signals"),
+        ({"threads": "0"}, "TESSERA_THREADS: "),
         ({"trace_cycles": "5"}, "FIRST:COUNT"),
         ({"trace": "/dev/null/a.fst"}, "/dev/null/a.fst"),
     ],
@@ -81,3 +98,20 @@ def test_a_bad_setting_is_named(run, settings, message):
     result = run("minimal", **settings)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("command", [["grid"], ["tiled_gemm", "256"]])
+def test_more_host_threads_change_no_output(run, command):
+    alone = output(run(*command, backend="model", threads=1))
+    for threads in (2, 5):
+        assert output(run(*command, backend="model", threads=threads)) == alone
+
+
+def test_a_long_kernel_shows_its_progress_on_a_terminal(build):
+    screen, terminal = os.openpty()
+    with subprocess.Popen([build("tiled_gemm"), "2048"], stderr=terminal) as process:
+        os.close(terminal)
+        shown = os.read(screen, 4096).decode()
+        process.kill()
+    os.close(screen)
+    assert re.search(r"tessera: kernel gemm: \d+%", shown)

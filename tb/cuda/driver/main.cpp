@@ -1,15 +1,16 @@
 // tessera-cc: preprocesses CUDA, rewrites it as C++, and has the host compiler do the rest.
-#include <spawn.h>
-#include <sys/wait.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <fstream>
 #include <iostream>
-#include <sstream>
 
+#include "cuda/driver/messages.hpp"
 #include "cuda/driver/options.hpp"
+#include "cuda/driver/process.hpp"
 #include "cuda/rewrite/rewrite.hpp"
 #include "tessera/types.hpp"
 
@@ -38,28 +39,20 @@ fs::path find_prefix() {
   throw Error("cannot find include/tessera/cuda in or above " + here.string());
 }
 
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string name = (fs::temp_directory_path() / "tessera-cc-XXXXXX").string();
-    if (mkdtemp(name.data()) == nullptr) throw Error(name + ": " + std::strerror(errno));
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
+// CMake knows a CUDA compiler by these words, and finds its toolkit from these lines of `nvcc -v`.
+constexpr std::string_view kForCMake =
+    "A stand-in for \"nvcc: NVIDIA (R) Cuda compiler driver\", release 12.0, V12.0.0\n";
 
-  fs::path new_file(const std::string& extension) {
-    return path_ / (std::to_string(files_++) + extension);
-  }
-
- private:
-  fs::path path_;
-  unsigned files_ = 0;
-};
+void describe_toolkit(const std::string& compiler) {
+  std::cerr << fmt::format(R"(#$ TOP={0}
+#$ NVVMIR_LIBRARY_DIR={0}/nvvm/libdevice
+#$ INCLUDES="-I{0}/include"
+#$ LIBRARIES="-L{0}/lib"
+#$ the default is -arch compute_70
+#$ {1} "-L{0}/lib" -lcudadevrt -lcudart_static
+)",
+                           (find_prefix() / "lib/tessera/cuda").string(), compiler);
+}
 
 class Driver {
  public:
@@ -67,18 +60,25 @@ class Driver {
 
   void build() {
     for (const Input& input : options_.inputs) check(input.path);
+    if (options_.goal == Goal::device_link) {  // there is no device code, so nothing to link
+      return run(compiler() + Arguments{"-xc++", "-c", "/dev/null", "-o", output_or("a_dlink.o")});
+    }
     Arguments objects;
     for (const Input& input : options_.inputs) {
       if (input.kind == Input::Kind::linker) {
         objects.push_back(input.path);
       } else if (options_.goal == Goal::preprocessed) {
-        run(front_end(input) + Arguments{"-E", "-o", output_or("-")});
+        run(front_end(input) + options_.dependencies + Arguments{"-E", "-o", output_or("-")});
       } else if (options_.goal == Goal::objects) {
         compile(input, output_or(input.path.filename().replace_extension(".o")));
       } else {
         objects.push_back(scratch_.new_file(".o"));
         compile(input, objects.back());
       }
+    }
+    if (options_.goal == Goal::archive) {
+      fs::remove(output_or("a.a"));
+      run(Arguments{"ar", "rcs", output_or("a.a")} + objects);
     }
     if (options_.goal != Goal::program) return;
     link(objects, output_or("a.out"));
@@ -106,31 +106,93 @@ class Driver {
            options_.host + Arguments{"-Wno-unknown-pragmas", "-Wno-narrowing"};
   }
 
-  Arguments front_end(const Input& input) const {
-    const fs::path headers = prefix_ / "include/tessera/cuda";
-    // Ours come first, so that -I of a CUDA toolkit does no harm.
-    Arguments command = compiler() + Arguments{"-I", headers};
+  // nvcc is as lenient as -fpermissive, and unrolls short loops, as Clang does unasked. The
+  // sanitizers call runtime/checks.cpp.
+  Arguments for_kernels() const {
+    Arguments flags{"-fpermissive", "-fsanitize=float-cast-overflow"};
+    if (options_.compiler.find("clang") == std::string::npos) flags.emplace_back("-fpeel-loops");
+    if (options_.check) flags.emplace_back("-fsanitize=alignment,thread");
+    if (options_.fuse) flags = flags + Arguments{"-O2", "-ffp-contract=fast"};
+    return flags;
+  }
+
+  // The user's folders come before ours, but for a real toolkit's, whose headers are of no use.
+  Arguments search_path() const {
+    Arguments first;
+    Arguments last{"-I", prefix_ / "include/tessera/cuda"};
+    for (const std::string& flag : options_.preprocess) {
+      std::error_code unreadable;
+      const bool toolkit = flag.starts_with("-I") &&
+                           fs::exists(fs::path(flag.substr(2)) / "crt/host_config.h", unreadable);
+      (toolkit ? last : first).push_back(flag);
+    }
+    return first + last;
+  }
+
+  Arguments front_end(const Input& input, bool device_side = true) const {
+    Arguments command = compiler();
     if (input.kind == Input::Kind::cuda) {
-      const std::string arch = "-D__CUDA_ARCH__=" + std::to_string(options_.arch * 10);
-      command = command + Arguments{"-D__CUDACC__", arch, "-include", headers / "cuda_runtime.h"};
+      command = command +
+                Arguments{"-D__CUDACC__",
+                          fmt::format("-DTESSERA_TARGETS=\"{}\"", fmt::join(options_.targets, ",")),
+                          "-include", prefix_ / "include/tessera/cuda/cuda_runtime.h"};
+      if (device_side) command.push_back(fmt::format("-D__CUDA_ARCH__={}0", options_.arch));
+      if (options_.fuse) command.emplace_back("-DTESSERA_FMAD");
     }
     const Arguments language =
         input.kind == Input::Kind::c ? Arguments{"-xc"} : Arguments{"-xc++", options_.standard};
-    return command + options_.preprocess + language + Arguments{input.path};
+    return command + search_path() + language + Arguments{input.path};
+  }
+
+  // The preprocessor would name both after its own output, which is ours to delete.
+  Arguments dependencies(const fs::path& object) const {
+    Arguments flags = options_.dependencies;
+    const auto lacks = [&](const char* flag) { return std::ranges::count(flags, flag) == 0; };
+    if (lacks("-MD") && lacks("-MMD")) return {};
+    if (lacks("-MF")) flags = flags + Arguments{"-MF", fs::path(object).replace_extension(".d")};
+    if (lacks("-MT")) flags = flags + Arguments{"-MT", object};
+    return flags;
   }
 
   void compile(const Input& input, const fs::path& object) {
     const Arguments to_object{"-c", "-o", object};
-    if (input.kind != Input::Kind::cuda) return run(front_end(input) + to_object);
+    if (input.kind != Input::Kind::cuda)
+      return run(front_end(input) + dependencies(object) + to_object);
 
     const fs::path file = scratch_.new_file(".ii");
-    run(front_end(input) + Arguments{"-E", "-o", file});
-    std::ostringstream source;
-    source << std::ifstream(file).rdbuf();
-    if (!(std::ofstream(file) << rewrite(source.view()) << std::flush)) {
-      throw Error(file.string() + ": " + std::strerror(errno));
+    const fs::path errors = scratch_.new_file(".txt");
+    const Arguments to_file{"-E", "-o", file};
+    const Arguments back_end =
+        compiler() + for_kernels() + Arguments{options_.standard, file} + to_object;
+    run(front_end(input) + dependencies(object) + to_file);
+    const std::string device = drop_expanded_pragmas(read_file(file));
+
+    const bool has_host = status_of(front_end(input, false) + to_file, errors) == 0;
+    const std::string host = has_host ? drop_expanded_pragmas(read_file(file)) : device;
+
+    // Errors tell us what nvcc would have let pass: a missing `typename`, or a host's body that
+    // needs something declared for the host alone. We leave out the bodies that errors point at,
+    // and then all. An error that stays is the program's own.
+    int status = 1;
+    std::string messages;
+    std::string tried;
+    for (const bool all : {false, true}) {
+      const auto objection = [&](const Lines& body) {
+        return find_error(messages, all ? Lines{} : body);
+      };
+      while (status == 1) {
+        std::string source =
+            add_typenames(host == device ? device : join_sides(device, host, objection),
+                          missing_typenames(messages));
+        if (source == tried) break;
+        write_file(file, rewrite(source));
+        tried = std::move(source);
+        status = status_of(back_end, errors);
+        messages += without_dialect_warnings(read_file(errors));
+      }
     }
-    run(compiler() + Arguments{options_.standard, file} + to_object);
+    std::cerr << without_dialect_warnings(read_file(errors));
+    if (status != 0) throw CommandFailed{status};
   }
 
   void link(const Arguments& objects, const fs::path& program) const {
@@ -140,21 +202,13 @@ class Driver {
                   program});
   }
 
-  void run(Arguments command) const {
-    std::vector<char*> argv;
-    for (std::string& word : command) {
-      argv.push_back(word.data());
-      if (options_.verbose) std::cerr << word << (&word == &command.back() ? '\n' : ' ');
-    }
-    argv.push_back(nullptr);
-    pid_t child = 0;
-    if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-      throw Error("cannot run " + command[0] + ": " + std::strerror(error));
-    }
-    int status = 0;
-    if (waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
-      throw Error(command[0] + " was killed");
-    if (status != 0) throw CommandFailed{WEXITSTATUS(status)};
+  int status_of(const Arguments& command, const fs::path& errors) const {
+    if (options_.verbose) std::cerr << fmt::format("{}\n", fmt::join(command, " "));
+    return run_process(command, errors);
+  }
+
+  void run(const Arguments& command) const {
+    if (const int status = status_of(command, {})) throw CommandFailed{status};
   }
 
   Options options_;
@@ -170,11 +224,17 @@ int main(int argc, char** argv) {
   // An interrupt ends the compiler that we are waiting for, and we stay to tidy up.
   std::signal(SIGINT, [](int) {});
   try {
-    const Options options = parse_options(Arguments(argv + 1, argv + argc));
+    const Arguments arguments(argv + 1, argv + argc);
+    if (arguments == Arguments{"-v", "__cmake_determine_cuda"}) {
+      describe_toolkit(Options().compiler);
+      return 0;
+    }
+    const Options options = parse_options(arguments);
+    if (options.verbose) describe_toolkit(options.compiler);
     if (options.goal == Goal::help) {
       std::cout << usage();
     } else if (options.goal == Goal::version) {
-      std::cout << "tessera-cc " TESSERA_VERSION "\n";
+      std::cout << "tessera-cc " TESSERA_VERSION "\n" << kForCMake;
     } else {
       Driver(options).build();
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <deque>
+#include <fstream>
 #include <optional>
 
 #include "tessera/types.hpp"
@@ -18,15 +20,17 @@ constexpr std::string_view kIgnored =
     " --resource-usage -expt-relaxed-constexpr --expt-relaxed-constexpr -extended-lambda"
     " --extended-lambda -expt-extended-lambda --expt-extended-lambda -Wno-deprecated-gpu-targets"
     " --Wno-deprecated-gpu-targets -allow-unsupported-compiler --allow-unsupported-compiler -keep"
-    " --keep -forward-unknown-to-host-compiler --forward-unknown-to-host-compiler -restrict"
+    " --keep -dlto -dopt=on --display-error-number -restrict"
     " --restrict -extra-device-vectorization --extra-device-vectorization -src-in-ptx"
     " --source-in-ptx ";
 constexpr std::string_view kIgnoredWithValue =
-    " -code --gpu-code -Xptxas --ptxas-options -Xcudafe -Xnvlink -Xfatbin -maxrregcount"
-    " --maxrregcount -rdc --relocatable-device-code -cudart --cudart -fmad --fmad -ftz --ftz"
+    " -Xptxas --ptxas-options -Xcudafe -Xnvlink -Xfatbin -maxrregcount"
+    " --maxrregcount -rdc --relocatable-device-code -cudart --cudart -keep-dir --keep-dir -ftz "
+    "--ftz"
     " -prec-div --prec-div -prec-sqrt --prec-sqrt -default-stream --default-stream -t --threads"
     " -m --machine -diag-suppress --diag-suppress -Werror --Werror ";
-constexpr std::string_view kBuiltIn = " cuda cudart cudart_static cudadevrt nvToolsExt ";
+constexpr std::string_view kBuiltIn =
+    " cuda cudart cudart_static cudadevrt culibos nvToolsExt nvidia-ml nvrtc nccl ";
 
 bool listed(std::string_view list, const std::string& word) {
   return list.find(" " + word + " ") != std::string_view::npos;
@@ -41,9 +45,20 @@ void append_split(Arguments& to, std::string_view list, std::string_view separat
   }
 }
 
+// The numbers of each sm_NN and compute_NN.
+std::set<unsigned> architectures(const std::string& text) {
+  std::set<unsigned> found;
+  for (std::size_t at = text.find('_'); at != text.npos; at = text.find('_', at + 1)) {
+    found.insert(std::strtoul(text.c_str() + at + 1, nullptr, 10));
+  }
+  found.erase(0);
+  return found;
+}
+
 class Parser {
  public:
-  explicit Parser(std::span<const std::string> arguments) : rest_(arguments) {}
+  explicit Parser(std::span<const std::string> arguments)
+      : rest_(arguments.begin(), arguments.end()) {}
 
   Options parse() {
     while (!rest_.empty()) {
@@ -55,6 +70,8 @@ class Parser {
       }
     }
     for (Input& input : options_.inputs) input.kind = kind_of(input.path);
+    if (!codes_.empty()) arch_targets_ = codes_;
+    options_.targets.merge(arch_targets_);
     options_.arch = std::max(lowest_arch_.value_or(0), options_.arch);
     return options_;
   }
@@ -62,8 +79,8 @@ class Parser {
  private:
   std::string take() {
     if (rest_.empty()) throw Error(current_ + " needs a value");
-    const std::string& next = rest_.front();
-    rest_ = rest_.subspan(1);
+    std::string next = std::move(rest_.front());
+    rest_.pop_front();
     return next;
   }
 
@@ -89,6 +106,19 @@ class Parser {
       options_.goal = Goal::objects;
     } else if (is("-E", "--preprocess")) {
       options_.goal = Goal::preprocessed;
+    } else if (is("-M", "-MM")) {
+      options_.goal = Goal::preprocessed;
+      options_.dependencies.push_back(current_);
+    } else if (is("-MD", "-MMD") || current_ == "-MP") {
+      options_.dependencies.push_back(current_);
+    } else if (is("-dlink", "--device-link")) {
+      options_.goal = Goal::device_link;
+    } else if (is("-lib", "--lib")) {
+      options_.goal = Goal::archive;
+    } else if (is("-check", "--check")) {
+      options_.check = true;
+    } else if (is("-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler")) {
+      forward_unknown_ = true;
     } else if (is("-h", "--help")) {
       options_.goal = Goal::help;
     } else if (is("-V", "--version")) {
@@ -112,9 +142,22 @@ class Parser {
   bool flag_with_value() {
     if (has_value("-o", "--output-file")) {
       options_.output = value_;
-    } else if (has_value("-arch", "--gpu-architecture") ||
-               has_value("-gencode", "--generate-code")) {
-      note_arch();
+    } else if (has_value("-arch", "--gpu-architecture")) {
+      note_arch(value_, arch_targets_);
+    } else if (has_value("-code", "--gpu-code")) {
+      codes_.merge(architectures(value_));
+    } else if (has_value("-gencode", "--generate-code")) {
+      note_gencode();
+    } else if (has_value("-fmad", "--fmad")) {
+      if (value_ != "true" && value_ != "false")
+        throw Error("-fmad is true or false, not " + value_);
+      options_.fuse = value_ == "true";
+    } else if (has_value("-MF", "--dependency-output")) {
+      options_.dependencies.insert(options_.dependencies.end(), {"-MF", value_});
+    } else if (has_value("-MT", "--dependency-target-name")) {
+      options_.dependencies.insert(options_.dependencies.end(), {"-MT", value_});
+    } else if (has_value("-optf", "--options-file")) {
+      read_flags();
     } else if (has_value("-std", "--std")) {
       options_.standard = "-std=" + (value_.starts_with("c++") ? "gnu" + value_.substr(1) : value_);
     } else if (has_value("-O", "--optimize")) {
@@ -149,20 +192,56 @@ class Parser {
   }
 
   bool host_flag() {
-    const bool known = current_.starts_with("-W") || current_.starts_with("-f") ||
-                       current_.starts_with("-march=") || current_ == "-pthread";
+    const bool known = forward_unknown_ || current_.starts_with("-W") ||
+                       current_.starts_with("-f") || current_.starts_with("-march=") ||
+                       current_ == "-pthread";
     if (known) options_.host.push_back(current_);
     return known;
   }
 
-  void note_arch() {
-    if (value_ == "native" || value_.starts_with("all")) return;
-    const unsigned arch = std::strtoul(value_.c_str() + (value_.find('_') + 1), nullptr, 10);
-    if (arch == 0) throw Error(value_ + " is no GPU architecture, such as sm_70");
-    lowest_arch_ = std::min(arch, lowest_arch_.value_or(arch));
+  void note_arch(const std::string& name, std::set<unsigned>& targets) {
+    if (name == "native" || name.starts_with("all")) return;
+    const std::set<unsigned> named = architectures(name);
+    if (named.empty() && std::atoi(name.c_str()) > 0) return note_arch("sm_" + name, targets);
+    if (named.empty()) throw Error(name + " is no GPU architecture, such as sm_70");
+    lowest_arch_ = std::min(*named.begin(), lowest_arch_.value_or(*named.begin()));
+    targets.insert(*named.begin());
   }
 
-  // NVIDIA's other libraries are dropped too: their headers have refused any real use already.
+  // arch=compute_70,code=[sm_70,compute_70]
+  void note_gencode() {
+    const std::size_t code = std::min(value_.find("code="), value_.size());
+    const std::size_t arch = value_.find("arch=");
+    std::set<unsigned> codes =
+        architectures(value_.substr(code, arch > code ? arch - code : value_.npos));
+    std::set<unsigned> virtual_arch;
+    note_arch(arch == value_.npos ? value_ : value_.substr(arch, value_.find(',', arch) - arch),
+              virtual_arch);
+    options_.targets.merge(codes.empty() ? virtual_arch : codes);
+  }
+
+  void read_flags() {
+    constexpr unsigned kMostFiles = 100;
+    if (++files_read_ > kMostFiles) throw Error(value_ + ": the options files include each other");
+    std::ifstream file(value_);
+    if (!file) throw Error(value_ + ": cannot read this options file");
+    Arguments words;
+    bool quoted = false;
+    bool in_word = false;
+    for (char c = 0; file.get(c);) {
+      const bool space = !quoted && c <= ' ' && c >= 0;
+      if (!space && !in_word) words.emplace_back();
+      in_word = !space;
+      if (c == '"') {
+        quoted = !quoted;
+      } else if (in_word && (c != '\\' || file.get(c))) {
+        words.back() += c;
+      }
+    }
+    rest_.insert(rest_.begin(), words.begin(), words.end());
+  }
+
+  // NVIDIA's other libraries are dropped too: ours has what their headers allow.
   void add_libraries() {
     constexpr std::array kAbsent{"cublas", "cudnn", "curand", "cufft", "cusparse", "cusolver"};
     Arguments names;
@@ -177,7 +256,9 @@ class Parser {
 
   Input::Kind kind_of(const std::filesystem::path& path) const {
     const std::string extension = path.extension().string();
-    if (listed(" .o .obj .a .so ", extension)) return Input::Kind::linker;
+    if (listed(" .o .obj .a .so ", extension) ||
+        path.filename().string().find(".so.") != std::string::npos)
+      return Input::Kind::linker;
     const std::string language = language_.empty() ? extension : "." + language_;
     if (language == ".cu") return Input::Kind::cuda;
     if (language == ".c") return Input::Kind::c;
@@ -185,11 +266,15 @@ class Parser {
     throw Error(path.string() + ": not a .cu, .cpp, .cc, .cxx, .c, .o, .a or .so file");
   }
 
-  std::span<const std::string> rest_;
+  std::deque<std::string> rest_;
   std::string current_;
   std::string value_;
   std::string language_;
   std::optional<unsigned> lowest_arch_;
+  std::set<unsigned> arch_targets_;  ///< of -arch, which -code overrides
+  std::set<unsigned> codes_;
+  bool forward_unknown_ = false;
+  unsigned files_read_ = 0;
   Options options_;
 };
 
@@ -199,14 +284,15 @@ Options parse_options(std::span<const std::string> arguments) {
   Options options = Parser(arguments).parse();
   if (options.goal == Goal::help || options.goal == Goal::version) return options;
   if (options.inputs.empty()) throw Error("no input files (see --help)");
-  if (options.goal != Goal::program && options.inputs.size() > 1 && !options.output.empty()) {
+  if ((options.goal == Goal::objects || options.goal == Goal::preprocessed) &&
+      options.inputs.size() > 1 && !options.output.empty()) {
     throw Error("-o names one file, but -c and -E write one for each source");
   }
   return options;
 }
 
 std::string_view usage() {
-  return R"(Builds a CUDA program whose WMMA calls run on Tessera.
+  return R"(Builds a CUDA program whose Tensor Core work runs on Tessera.
 
 Usage: tessera-cc [FLAG...] FILE... [-o PROGRAM]
 
@@ -216,16 +302,22 @@ Files are CUDA (.cu), C++, C, objects and libraries. Flags are nvcc's:
   -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -L DIR, -l NAME
   -O LEVEL, -g, -w     the default is -O2
   -std=c++NN           11 or later (default 17)
-  -arch=sm_NN          sets __CUDA_ARCH__ (default 700); so does -gencode
+  -arch=sm_NN          sets __CUDA_ARCH__ (default 700); so does -gencode.
+                       sm_70 and sm_72 also give fragments a V100's order
+  -fmad=true           lets kernels fuse a * b + c (default false)
   -x cu|c++|c          the language of the sources
   -ccbin COMPILER      the host compiler (default c++)
-  -Xcompiler FLAGS, -Xlinker FLAGS, -shared, -run
+  -Xcompiler FLAGS, -Xlinker FLAGS, -shared, -lib, -dlink, -run
+  -M, -MM, -MD, -MMD, -MP, -MF FILE, -MT TARGET, --options-file FILE
   -v                   show each command
 Flags about GPU code, such as -lineinfo and -Xptxas, are accepted and have no effect.
+One flag is our own:
+  --check              check each access of a kernel, and keep a warp's lanes in step; slow
 
 The program reads:
   TESSERA_BACKEND      rtl (default), rtl-sm or model
-  TESSERA_ARCH         volta (default); with the model also ampere or hopper
+  TESSERA_ARCH         volta (default); with the model also turing, ampere, ada or hopper
+  TESSERA_THREADS      how many host threads run blocks on the model (default: one a processor)
   TESSERA_TRACE        an FST file to record the RTL in
   TESSERA_TRACE_CYCLES FIRST:COUNT, the cycles to record (default 0:10000)
 )";

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,18 +20,30 @@ struct Input {
 };
 
 struct Options {
-  enum class Goal : std::uint8_t { program, objects, preprocessed, help, version };
+  enum class Goal : std::uint8_t {
+    program,
+    objects,
+    preprocessed,
+    device_link,
+    archive,
+    help,
+    version
+  };
 
   Goal goal = Goal::program;
   std::vector<Input> inputs;
   std::filesystem::path output;  ///< empty for the default
   std::string compiler = "c++";
   std::string standard = "-std=gnu++17";
-  unsigned arch = 70;  ///< __CUDA_ARCH__ over ten: the lowest one named, and Volta at least
+  unsigned arch = 70;          ///< __CUDA_ARCH__ over ten: the lowest one named, and Volta at least
+  std::set<unsigned> targets;  ///< the GPUs that the code is for
+  bool fuse = false;
+  bool check = false;
   bool verbose = false;
   bool run = false;
-  Arguments preprocess;  ///< for the preprocessor alone
-  Arguments host;        ///< for every step
+  Arguments preprocess;    ///< for the preprocessor alone
+  Arguments dependencies;  ///< -MD and its kin
+  Arguments host;          ///< for every step
   Arguments link;
 };
 

@@ -93,6 +93,9 @@ class thread_group {
   bool is_block_ = false;
 };
 
+using grid_group = thread_group;
+TESSERA_UNSUPPORTED("a group of the whole grid") grid_group this_grid();
+
 inline thread_block this_thread_block() { return {}; }
 inline thread_group tiled_partition(const thread_group&, unsigned size) {
   return thread_group(size);

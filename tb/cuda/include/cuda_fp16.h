@@ -5,6 +5,8 @@
 
 #define __CUDA_FP16_H__
 
+#include <utility>  // as NVIDIA's does
+
 #include "cuda_runtime.h"
 #include "tessera_cuda/half_types.h"
 

@@ -12,19 +12,22 @@
 #define __CUDA_RUNTIME_API_H__
 #define __DRIVER_TYPES_H__
 
-// __global__, __shared__ and __noinline__ stay in the text, for tessera-cc to rewrite.
+// In a .cu file these and __noinline__ stay in the text, for tessera-cc to rewrite.
 #ifdef __CUDACC__
 #define __NVCC__
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
 #define __global__ __global__
 #define __shared__ __shared__
+#define __host__ __host__
+#define __device__ __device__
 #else
 #define __global__
 #define __shared__
-#endif
 #define __host__
 #define __device__
+#endif
 #define __constant__
 #define __managed__
 #define __grid_constant__
@@ -36,6 +39,7 @@
 #define CUDART_CB
 
 #include "tessera_cuda/api.h"
+#include "tessera_cuda/library_types.h"
 #include "tessera_cuda/unsupported.h"
 #include "tessera_cuda/vectors.h"
 
@@ -53,7 +57,9 @@
 
 #include "tessera_cuda/atomics.h"
 #include "tessera_cuda/intrinsics.h"
-#include "tessera_cuda/kernel.h"
+#include "tessera_cuda/launch.h"
+#include "tessera_cuda/packed.h"
+#include "tessera_cuda/ptx.h"
 #include "tessera_cuda/rounded.h"
 #include "tessera_cuda/warp.h"
 #endif

@@ -1,7 +1,8 @@
-// nvcuda::wmma. A fragment is a plain array in its thread, laid out as docs/cuda.md says.
+// nvcuda::wmma. A fragment is a plain array in its thread, laid out as docs/cuda-fragments.md says.
 #pragma once
 #pragma GCC system_header
 
+#include "cuda_bf16.h"
 #include "cuda_fp16.h"
 #include "tessera_cuda/warp.h"
 
@@ -27,8 +28,19 @@ struct b1 {};
 }  // namespace precision
 }  // namespace experimental
 
+/// NVIDIA's name, which libraries use to treat all fragments alike.
+template <class T, int size, int packed_size = size>
+struct __frag_base {
+  using element_type = T;
+  using storage_element_type = T;
+  enum { num_elements = size };
+  enum { num_storage_elements = packed_size };
+
+  alignas(16) T x[num_storage_elements];
+};
+
 template <class Use, int m, int n, int k, class T, class Layout = void>
-class fragment {
+class fragment : public __frag_base<T, std::is_same<Use, accumulator>::value ? 8 : 16> {
   static constexpr bool kAccumulates = std::is_same<Use, accumulator>::value;
 
   static_assert(std::is_same<T, half>::value || (kAccumulates && std::is_same<T, float>::value),
@@ -38,14 +50,6 @@ class fragment {
                 "tessera-cc: this shape is not supported: use 16x16x16, 32x8x16 or 8x32x16");
   static_assert(kAccumulates == std::is_void<Layout>::value,
                 "A and B are row_major or col_major, and an accumulator has no layout");
-
- public:
-  using element_type = T;
-  using storage_element_type = T;
-  enum { num_elements = kAccumulates ? 8 : 16 };
-  enum { num_storage_elements = num_elements };
-
-  alignas(16) T x[num_elements];
 };
 
 namespace tessera_detail {
@@ -53,29 +57,31 @@ namespace tessera_detail {
 using tessera::cuda::MatrixCall;
 
 template <class Use, int m, int n, int k, class T, class Layout>
-MatrixCall call_on(MatrixCall::Operation operation, const fragment<Use, m, n, k, T, Layout>& d) {
-  MatrixCall call = {};
-  call.operation = operation;
-  call.shape = m == 16 ? 0 : m == 32 ? 1 : 2;
-  call.role = std::is_same<Use, matrix_a>::value ? 0 : std::is_same<Use, matrix_b>::value ? 1 : 2;
-  call.d_is_float = std::is_same<T, float>::value;
-  call.d = const_cast<T*>(d.x);
-  return call;
+MatrixCall call_on(MatrixCall::Operation operation, const fragment<Use, m, n, k, T, Layout>& d,
+                   tessera::cuda::Site site) {
+  MatrixCall::Form form = {};
+  form.operation = operation;
+  form.shape = m == 16 ? 0 : m == 32 ? 1 : 2;
+  form.role = std::is_same<Use, matrix_a>::value ? 0 : std::is_same<Use, matrix_b>::value ? 1 : 2;
+  form.d_is_float = std::is_same<T, float>::value;
+  return {form, 0, nullptr, site, const_cast<T*>(d.x), nullptr, nullptr, nullptr};
 }
 
-inline void transfer(MatrixCall call, const void* memory, unsigned ldm, bool column_major,
-                     tessera::cuda::Site site) {
+template <class Fragment>
+void transfer(MatrixCall::Operation operation, const Fragment& d, const void* memory, unsigned ldm,
+              bool column_major, tessera::cuda::Site site) {
+  MatrixCall call = call_on(operation, d, site);
   call.memory = memory;
   call.ldm = ldm;
-  call.column_major = column_major;
-  matrix_call(call, site);
+  call.form.column_major = column_major;
+  matrix_call(call);
 }
 
 }  // namespace tessera_detail
 
 /// As on a GPU, each thread fills its own elements and waits for nobody.
-template <class Use, int m, int n, int k, class T, class Layout>
-void fill_fragment(fragment<Use, m, n, k, T, Layout>& to, tessera::cuda::Converted<T> value) {
+template <class T, int size, int packed_size>
+void fill_fragment(__frag_base<T, size, packed_size>& to, tessera::cuda::Converted<T> value) {
   for (T& element : to.x) element = value;
 }
 
@@ -84,7 +90,7 @@ void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& to,
                       const tessera::cuda::Converted<T>* from, unsigned ldm, TESSERA_SITE) {
   static_assert(!std::is_void<Layout>::value,
                 "loading an accumulator needs mem_row_major or mem_col_major");
-  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::load, to), from, ldm,
+  tessera_detail::transfer(tessera_detail::MatrixCall::load, to, from, ldm,
                            std::is_same<Layout, col_major>::value, site);
 }
 
@@ -92,16 +98,16 @@ template <int m, int n, int k, class T>
 void load_matrix_sync(fragment<accumulator, m, n, k, T>& to,
                       const tessera::cuda::Converted<T>* from, unsigned ldm, layout_t layout,
                       TESSERA_SITE) {
-  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::load, to), from, ldm,
-                           layout == mem_col_major, site);
+  tessera_detail::transfer(tessera_detail::MatrixCall::load, to, from, ldm, layout == mem_col_major,
+                           site);
 }
 
 template <int m, int n, int k, class T>
 void store_matrix_sync(tessera::cuda::Converted<T>* to,
                        const fragment<accumulator, m, n, k, T>& from, unsigned ldm, layout_t layout,
                        TESSERA_SITE) {
-  tessera_detail::transfer(tessera_detail::call_on(tessera_detail::MatrixCall::store, from), to,
-                           ldm, layout == mem_col_major, site);
+  tessera_detail::transfer(tessera_detail::MatrixCall::store, from, to, ldm,
+                           layout == mem_col_major, site);
 }
 
 /// With `satf`, an infinite result becomes the largest finite number of its sign, and NaN +0.
@@ -110,13 +116,16 @@ void mma_sync(fragment<accumulator, m, n, k, TypeD>& d,
               const fragment<matrix_a, m, n, k, T, LayoutA>& a,
               const fragment<matrix_b, m, n, k, T, LayoutB>& b,
               const fragment<accumulator, m, n, k, TypeC>& c, bool satf = false, TESSERA_SITE) {
-  tessera_detail::MatrixCall call = tessera_detail::call_on(tessera_detail::MatrixCall::mma, d);
-  call.c_is_float = std::is_same<TypeC, float>::value;
-  call.saturate = satf;
+  tessera_detail::MatrixCall call =
+      tessera_detail::call_on(tessera_detail::MatrixCall::mma, d, site);
+  call.form.column_major = std::is_same<LayoutA, col_major>::value;
+  call.form.b_column_major = std::is_same<LayoutB, col_major>::value;
+  call.form.c_is_float = std::is_same<TypeC, float>::value;
+  call.form.saturate = satf;
   call.a = a.x;
   call.b = b.x;
   call.c = c.x;
-  matrix_call(call, site);
+  matrix_call(call);
 }
 
 }  // namespace wmma

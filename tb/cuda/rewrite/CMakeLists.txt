@@ -1,1 +1,1 @@
-tessera_library(rewrite)
+tessera_library(rewrite tessera_ptx)

@@ -21,9 +21,50 @@ std::size_t template_start(const Tokens& tokens, std::size_t close) {
   return tokens.size();
 }
 
-// The first token of the expression that names the kernel, such as ns::k<T>, table[i] or (*p).
-std::size_t callee_start(const Tokens& tokens, std::size_t chevrons) {
-  std::size_t start = chevrons;
+bool is_builtin_type(std::string_view word) {
+  return among(word, {"int", "char", "short", "long", "unsigned", "float", "double", "const",
+                      "__restrict__", "__restrict"});
+}
+
+// The caller for cudaLaunchKernel, from the parameter list without its default arguments. It is
+// written in the kernel's body, so there is none if a parameter hides a type that the list needs.
+std::string caller(const Tokens& tokens, std::size_t open) {
+  std::string list;
+  std::set<std::string_view> names;
+  std::set<std::string_view> others;
+  int angles = 0;
+  for (std::size_t i = open + 1; i < tokens.after(open) - 1; ++i) {
+    const bool outermost = tokens[i].parent == open;
+    if (outermost && tokens.is(i, "=") && angles == 0) {
+      for (; i + 1 < tokens.after(open) && !tokens.is(i, ","); i = tokens.after(i)) {
+        if (tokens.is(i, "<") && !tokens.is(i + 1, "<") && !tokens.is(i - 1, "<")) return "nullptr";
+      }
+      if (!tokens.is(i, ",")) break;
+    }
+    const std::string_view text = tokens[i].text;
+    if (text == "auto" || text.find('\n') != text.npos) return "nullptr";
+    if (outermost)
+      angles += (text == "<" && !tokens.is(i + 1, "<") && !tokens.is(i - 1, "<") ? 1 : 0) -
+                (text == ">" ? 1 : 0);
+    if (tokens.is_word(i) && !is_builtin_type(text) &&
+        !among(tokens[i - 1].text, {"::", "struct"})) {
+      const bool named = outermost && angles == 0 &&
+                         among(tokens[i + 1].text, {",", ")", "=", "["}) &&
+                         !among(tokens[i - 1].text, {",", "("});
+      (named ? names : others).insert(text);
+    }
+    if (tokens[i - 1].text.end() != text.begin()) list += ' ';
+    list += text;
+  }
+  const bool hidden =
+      std::ranges::any_of(names, [&](std::string_view name) { return others.contains(name); });
+  return hidden ? "nullptr" : "::tessera::cuda::call_kernel<void(" + list + ")>";
+}
+
+}  // namespace
+
+std::size_t callee_start(const Tokens& tokens, std::size_t end) {
+  std::size_t start = end;
   while (start < tokens.size()) {
     const std::size_t last = start - 1;
     if (tokens.is(last, ">")) {
@@ -41,11 +82,9 @@ std::size_t callee_start(const Tokens& tokens, std::size_t chevrons) {
       start = tokens.size();
     }
   }
-  if (start >= tokens.size()) tokens.fail(chevrons, "no kernel stands before <<<");
+  if (start >= tokens.size()) tokens.fail(end, "no kernel stands before <<<");
   return start;
 }
-
-}  // namespace
 
 bool starts_launch(const Tokens& tokens, std::size_t index) {
   return three(tokens, index, "<") && !tokens.is(index - 1, "operator");
@@ -80,19 +119,23 @@ void rewrite_launch(Tokens& tokens, std::size_t open) {
 void rewrite_kernel(Tokens& tokens, std::size_t keyword) {
   tokens.edit(keyword).clear();
   std::size_t open = keyword + 1;
+  std::string call = "nullptr";
   while (open < tokens.size() && !among(tokens[open].text, {"{", ";", "__global__"})) {
+    if (opens_parameters(tokens, open)) call = caller(tokens, open);
     open = tokens.after(open);
   }
   if (!tokens.is(open, "{")) return;
   const std::size_t close = tokens[open].partner;
   if (close == Token::kUnpaired) tokens.fail(open, "the kernel's body is not closed");
   tokens.edit(open) =
-      "{ static const char* const tessera_kernel = __func__; "
+      "{ static ::tessera::cuda::Kernel tessera_kernel = {__func__, ::tessera::cuda::kTargets, " +
+      call +
+      ", 0}; if (::tessera::cuda::introduce(tessera_kernel)) return; "
       "::tessera::cuda::run_grid(tessera_kernel, [=]() mutable {";
   tokens.edit(close) += "); }";
   for (std::size_t i = open; i < close; ++i) {
     if (tokens.is(i, "__global__")) tokens.fail(i, "a kernel stands inside another kernel");
-    if (among(tokens[i].text, {"__func__", "__FUNCTION__"})) tokens.edit(i) = "tessera_kernel";
+    if (among(tokens[i].text, {"__func__", "__FUNCTION__"})) tokens.edit(i) = "tessera_kernel.name";
   }
 }
 

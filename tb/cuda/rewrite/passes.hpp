@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "cuda/rewrite/tokens.hpp"
 
@@ -20,6 +21,32 @@ inline bool is_name(const Tokens& tokens, std::size_t index) {
                                                               "switch", "return", "constexpr"});
 }
 
+/// In quotes, with a space for each character that would need an escape.
+inline std::string string_literal(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; }, ' ');
+  return '"' + text + '"';
+}
+
+/// A definition outside any other function.
+struct Function {
+  std::size_t first = 0;  ///< of its declaration
+  std::size_t open = 0;   ///< its body's braces
+  std::size_t close = 0;
+  bool device = false;  ///< the sides that it runs on
+  bool host = false;
+  bool is_constexpr = false;
+};
+
+/// In the order of the source.
+std::vector<Function> find_functions(const Tokens& tokens);
+/// A round bracket in a declaration that belongs to no attribute or keyword.
+bool opens_parameters(const Tokens& tokens, std::size_t index);
+bool has_device_lambda(const Tokens& tokens, const Function& function);
+void rewrite_printf(Tokens& tokens, std::size_t name);
+
+/// The first token of the callee that stands before `end`, such as ns::k<T>, table[i] or (*p).
+std::size_t callee_start(const Tokens& tokens, std::size_t end);
 bool starts_launch(const Tokens& tokens, std::size_t index);
 void rewrite_launch(Tokens& tokens, std::size_t open);
 void rewrite_kernel(Tokens& tokens, std::size_t keyword);
@@ -29,5 +56,18 @@ using DynamicNames = std::set<std::pair<std::size_t, std::string>>;
 
 void rewrite_shared(Tokens& tokens, std::size_t keyword, DynamicNames& declared);
 void rewrite_volatile(Tokens& tokens, std::size_t keyword);
+
+/// One file's asm statements.
+class AsmRewriter {
+ public:
+  /// In code that the host may run too, the statement is left alone unless it looks like PTX.
+  void rewrite(Tokens& tokens, std::size_t keyword, bool device_only);
+  /// What must stand before the first of them.
+  const std::string& declarations() const { return declarations_; }
+
+ private:
+  std::string declarations_;
+  std::set<std::pair<std::size_t, std::string>> registers_;  ///< with their scopes' braces
+};
 
 }  // namespace tessera::cuda

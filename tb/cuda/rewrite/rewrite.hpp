@@ -1,8 +1,11 @@
 // Turns preprocessed CUDA into C++ that calls the runtime in tessera_cuda/kernel.h.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tessera::cuda {
 
@@ -10,13 +13,38 @@ namespace tessera::cuda {
 ///
 ///     k<<<grid, block>>>(x)         (Launch(grid, block), k(x))
 ///     __global__ void k(..) {..}    void k(..) { run_grid(name, [=]() mutable {..}); }
-///     __shared__ T s[n];            static T s[n]; and its bounds go to the runtime
+///     __shared__ T s[n];            static thread_local T s[n]; its bounds go to the runtime
 ///     extern __shared__ T s[];      a reference to the launch's dynamic shared memory
 ///     v[i] += x, with v volatile    the same, with the warp's lanes kept in step
-///     asm("PTX")                    a call that is an error if it is ever compiled
+///     asm("PTX")                    C++ that does the same, or is an error if it is ever compiled
+///     printf(..) in device code     the same, after all earlier blocks
 ///
 /// A launch thus stays an ordinary call, with overloads, deduction and default arguments. Throws an
 /// Error that names the file and line of a construct that is cut short.
 std::string rewrite(std::string_view source);
+
+/// nvcc takes a `#pragma` that comes out of a macro, and the host's compiler does not.
+std::string drop_expanded_pragmas(std::string_view source);
+
+/// A name of a type that depends on a template's parameter, by its FILE:LINE and its last word.
+using DependentTypes = std::set<std::pair<std::string, std::string>>;
+
+/// nvcc takes `T::Type(x)` with no `typename`, and the host's compiler does not.
+std::string add_typenames(std::string_view source, const DependentTypes& types);
+
+struct Lines {
+  std::string_view file;
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
+/// Why a host's body cannot be used; empty if it can.
+using Objection = std::function<std::string(const Lines& body)>;
+
+/// Takes a file as preprocessed with __CUDA_ARCH__ and without. A function that the host may run,
+/// and whose bodies differ, gets both, and chooses when it is called. If there is an objection, it
+/// keeps the device's body, and warns when the host calls it. All else is the device's.
+std::string join_sides(std::string_view device_source, std::string_view host_source,
+                       const Objection& objection);
 
 }  // namespace tessera::cuda

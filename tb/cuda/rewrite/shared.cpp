@@ -60,7 +60,7 @@ void rewrite_shared(Tokens& tokens, std::size_t keyword, DynamicNames& declared)
     if (among(tokens[i].text, {"extern", "static"})) tokens.edit(i).clear();
     if (tokens.is(i, "alignas")) front += tokens.cut(i, tokens.after(i + 1)) + " ";
   }
-  tokens.edit(keyword) = "static __attribute__((aligned(32), unused))";
+  tokens.edit(keyword) = "static thread_local __attribute__((aligned(32), unused))";
   tokens.edit(declaration.first).insert(0, front);
 
   for (std::size_t n = 0; n < declaration.names.size(); ++n) {
@@ -76,8 +76,8 @@ void rewrite_shared(Tokens& tokens, std::size_t keyword, DynamicNames& declared)
     } else {
       tokens.edit(declaration.semicolon)
           .append(" static const ::tessera::cuda::SharedBounds tessera_bounds_" + name)
-          .append("(__builtin_addressof(" + name + "), sizeof ")
-          .append(name + ");");
+          .append("([] { return ::tessera::cuda::Extent{__builtin_addressof(" + name)
+          .append("), sizeof " + name + "}; });");
     }
   }
 }

@@ -44,7 +44,7 @@ std::size_t number(std::string_view text) {
 }
 
 // The token, comment or space at the start of `text`; the last two are of no kind.
-Token scan(std::string_view text) {
+Token scan(std::string_view text, bool starts_line) {
   const auto take = [&](Kind kind, std::size_t length) {
     Token token;
     token.kind = kind;
@@ -53,7 +53,8 @@ Token scan(std::string_view text) {
   };
   const char first = text[0];
   if (first >= 0 && first <= ' ') return take(Kind::none, 1);
-  if (first == '#' || text.starts_with("//")) return take(Kind::none, rest_of_line(text));
+  if ((first == '#' && starts_line) || text.starts_with("//"))
+    return take(Kind::none, rest_of_line(text));
   if (text.starts_with("/*")) return take(Kind::none, through(text, "*/", 2));
   if (first == '"' || first == '\'') return take(Kind::literal, quoted(text));
   if (is_digit(first)) return take(Kind::literal, number(text));
@@ -87,7 +88,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
   place.file = "<source>";
   place.line = 1;
   while (!source.empty()) {
-    Token token = scan(source);
+    Token token = scan(source, source.size() == source_.size() || *(source.data() - 1) == '\n');
     token.file = place.file;
     token.line = place.line;
     token.in_library = place.in_library;

@@ -11,8 +11,11 @@ configure_file(${context} ${PROJECT_BINARY_DIR}/lib/tessera/${name} COPYONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(tessera_cuda SHARED ${sources})
 set_target_properties(tessera_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
+                      NO_SONAME ON) # see ../toolkit.cmake
+target_compile_options(tessera_cuda PRIVATE -fopenmp-simd -fno-plt -fno-semantic-interposition)
+# Its vectors are passed to inlined functions only.
+set_source_files_properties(warp_product.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 target_include_directories(tessera_cuda PRIVATE ../include)
-target_link_libraries(tessera_cuda PRIVATE tessera_api Boost::headers
+target_link_libraries(tessera_cuda PRIVATE tessera_api tessera_io Boost::headers
                       ${PROJECT_BINARY_DIR}/lib/tessera/${name})
 target_link_options(tessera_cuda PRIVATE LINKER:--exclude-libs,ALL)

@@ -8,7 +8,7 @@ namespace tessera::cuda {
 /// Keeps the error for cudaGetLastError(), and returns it.
 cudaError_t record(cudaError_t error);
 
-/// The most dynamic shared memory that cudaFuncSetAttribute() has allowed any kernel.
-size_t dynamic_shared_limit();
+/// A V100, with the version and the shared memory of the generation whose bits were asked for.
+cudaDeviceProp properties();
 
 }  // namespace tessera::cuda

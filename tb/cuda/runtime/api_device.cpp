@@ -1,12 +1,12 @@
-// CUDA's runtime calls about errors, the device, kernels, streams and events.
+// CUDA's runtime calls about errors, the device, occupancy, streams and events.
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <optional>
 #include <utility>
 
 #include "cuda/runtime/api.hpp"
 #include "cuda/runtime/session.hpp"
+#include "cuda/runtime/targets.hpp"
 
 struct CUstream_st {};
 struct CUevent_st {
@@ -17,7 +17,6 @@ namespace tessera::cuda {
 namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
-std::atomic<size_t> shared_allowed = 0;
 
 struct ErrorText {
   cudaError_t error;
@@ -27,31 +26,19 @@ struct ErrorText {
 
 // The errors that this runtime returns.
 ErrorText text_of(cudaError_t error) {
-  constexpr std::array<ErrorText, 8> kTexts{{
+  constexpr std::array<ErrorText, 9> kTexts{{
       {cudaSuccess, "cudaSuccess", "no error"},
       {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
       {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
       {cudaErrorInvalidConfiguration, "cudaErrorInvalidConfiguration",
        "invalid configuration argument"},
       {cudaErrorInvalidPitchValue, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+      {cudaErrorInvalidDeviceFunction, "cudaErrorInvalidDeviceFunction", "invalid device function"},
       {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
       {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
       {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
   }};
   return *std::ranges::find(kTexts.begin(), kTexts.end() - 1, error, &ErrorText::error);
-}
-
-// A V100, with the version and the shared memory of the generation whose bits were asked for.
-cudaDeviceProp properties() {
-  constexpr std::array<size_t, 3> kSharedKiB{96, 164, 228};
-  const auto generation = static_cast<int>(environment().arch);
-  cudaDeviceProp device;
-  device.major += generation;
-  device.reservedSharedMemPerBlock = generation == 0 ? 0 : 1024;
-  device.sharedMemPerMultiprocessor = kSharedKiB.at(generation) << 10;
-  device.sharedMemPerBlockOptin =
-      device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
-  return device;
 }
 
 std::optional<size_t> attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
@@ -99,8 +86,16 @@ cudaError_t answer(T* to, const T& value) {
 
 cudaError_t record(cudaError_t error) { return last_error = error; }
 
-size_t dynamic_shared_limit() {
-  return std::max(shared_allowed.load(), cudaDeviceProp().sharedMemPerBlock);
+cudaDeviceProp properties() {
+  const Gpu gpu = gpu_of(environment().arch);
+  cudaDeviceProp device;
+  device.major = gpu.capability / 10;
+  device.minor = gpu.capability % 10;
+  device.reservedSharedMemPerBlock = device.major == 7 ? 0 : 1024;
+  device.sharedMemPerMultiprocessor = gpu.shared_kib << 10;
+  device.sharedMemPerBlockOptin =
+      device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
+  return device;
 }
 
 }  // namespace tessera::cuda
@@ -128,19 +123,6 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   if (device != 0) return record(cudaErrorInvalidDevice);
   const std::optional<size_t> found = attribute_of(properties(), attribute);
   return found ? answer(value, static_cast<int>(*found)) : record(cudaErrorInvalidValue);
-}
-
-cudaError_t cudaFuncSetAttribute(const void* /*kernel*/, cudaFuncAttribute attribute, int value) {
-  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-  const auto bytes = static_cast<size_t>(value);
-  if (bytes > properties().sharedMemPerBlockOptin) return record(cudaErrorInvalidValue);
-  shared_allowed = std::max(shared_allowed.load(), bytes);
-  return cudaSuccess;
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  return answer(attributes,
-                {.maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit())});
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,

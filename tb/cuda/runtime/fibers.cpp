@@ -1,38 +1,25 @@
 #include "cuda/runtime/fibers.hpp"
 
-#include <array>
-#include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
-#include <utility>
 
 namespace tessera::cuda {
 
 namespace context = boost::context;
 
-struct Fibers::Contexts : std::array<context::fiber, kCount + 1> {};
-
-Fibers::Fibers(void (*work)()) : contexts_(std::make_unique<Contexts>()), work_(work) {}
-Fibers::~Fibers() = default;
-
-void Fibers::switch_to(unsigned next) {
-  if (!(*contexts_)[next]) create(next);
-  previous_ = std::exchange(current_, next);
-  context::fiber suspended = std::move((*contexts_)[next]).resume();
-  (*contexts_)[previous_] = std::move(suspended);
-}
-
+// The new fiber comes straight back, and so waits as any other does.
 void Fibers::create(unsigned index) {
   constexpr std::size_t kStackBytes = (512 + 64) << 10;  // CUDA's limit, and room for printf
-  context::protected_fixedsize_stack allocator(kStackBytes);
-  const context::stack_context stack = allocator.allocate();
+  const context::stack_context stack = context::protected_fixedsize_stack(kStackBytes).allocate();
   // Stacks that all began at the top of a page would fight over the same few cache sets.
-  const std::size_t skew = std::size_t{index} % 16 * 256;
-  const context::preallocated place(static_cast<char*>(stack.sp) - skew, stack.size - skew, stack);
-  (*contexts_)[index] = context::fiber(std::allocator_arg, place, allocator,
-                                       [this](context::fiber&& suspended) -> context::fiber {
-                                         (*contexts_)[previous_] = std::move(suspended);
-                                         while (true) work_();
-                                       });
+  const std::size_t skew = std::size_t{index} % 32 * 128;
+  const auto start = [](Transfer from) {
+    void (*const work)() = static_cast<Fibers*>(from.data)->work_;
+    context::detail::jump_fcontext(from.fctx, nullptr);
+    while (true) work();
+  };
+  const Context fresh =
+      context::detail::make_fcontext(static_cast<char*>(stack.sp) - skew, stack.size - skew, start);
+  contexts_[index] = context::detail::jump_fcontext(fresh, this).fctx;
 }
 
 }  // namespace tessera::cuda

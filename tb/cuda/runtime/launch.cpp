@@ -1,52 +1,38 @@
-// kernel.h's entry points: launches, and the places where a thread waits.
+// Launches, CUDA's runtime calls about kernels, and the places where a thread waits.
 #include <fmt/format.h>
 
-#include <csignal>
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
 #include "cuda/runtime/api.hpp"
 #include "cuda/runtime/scheduler.hpp"
 #include "cuda/runtime/session.hpp"
+#include "cuda/runtime/targets.hpp"
+#include "tessera_cuda/atomics.h"
 
 namespace tessera::cuda {
 namespace {
 
 thread_local const Launch* current_launch = nullptr;
+thread_local Kernel** asking = nullptr;  // where identify() wants its answer
 
-// While this lives, a thread that crashes is named.
-class CrashReporter {
- public:
-  CrashReporter() {
-    static std::array<char, 256 << 10> spare;  // the thread's own stack may be what ran out
-    const stack_t stack{.ss_sp = spare.data(), .ss_flags = 0, .ss_size = spare.size()};
-    sigaltstack(&stack, &old_stack_);
-    struct sigaction action {};
-    action.sa_handler = report;
-    action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
-    for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &old_[i]);
-  }
-  CrashReporter(const CrashReporter&) = delete;
-  CrashReporter& operator=(const CrashReporter&) = delete;
-  ~CrashReporter() {
-    for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &old_[i], nullptr);
-    sigaltstack(&old_stack_, nullptr);
-  }
+// A program names a kernel by its address alone. So we call it, and it answers through introduce()
+// before it looks at its arguments. Those that it takes from the stack find room in this one.
+Kernel* identify(const void* function) {
+  struct Arguments {
+    std::array<char, 4096> bytes;
+  };
+  Kernel* kernel = nullptr;
+  asking = &kernel;
+  if (function != nullptr) reinterpret_cast<void (*)(Arguments)>(const_cast<void*>(function))({});
+  asking = nullptr;
+  return kernel;
+}
 
- private:
-  static constexpr std::array kSignals{SIGSEGV, SIGFPE};
-
-  // The fault is in the kernel's own code, so the C library is in a fit state.
-  static void report(int signal) {
-    if (!Scheduler::instance().in_thread()) return;
-    stop(Scheduler::instance().describe_thread() +
-         (signal == SIGFPE ? ": an integer was divided by zero"
-                           : ": an illegal or misaligned address was used, or the stack ran out"));
-  }
-
-  stack_t old_stack_{};
-  std::array<struct sigaction, kSignals.size()> old_{};
-};
+size_t shared_limit(const Kernel& kernel) {
+  return std::max(kernel.shared_limit, cudaDeviceProp().sharedMemPerBlock);
+}
 
 bool within(dim3 size, const int (&limits)[3]) {
   const auto fits = [](unsigned count, unsigned limit) { return count >= 1 && count <= limit; };
@@ -54,10 +40,10 @@ bool within(dim3 size, const int (&limits)[3]) {
 }
 
 // As on a GPU, a bad launch does nothing and leaves an error. Few programs look, so we say it too.
-bool accept(const Launch& launch, const char* kernel) {
+bool accept(const Launch& launch, const Kernel& kernel) {
   static const cudaDeviceProp kDevice;
   const auto refuse = [&](cudaError_t error, const std::string& cause) {
-    note(fmt::format("warning: kernel {} was not launched: {}", kernel, cause));
+    note(fmt::format("warning: kernel {} was not launched: {}", kernel.name, cause));
     record(error);
     return false;
   };
@@ -68,13 +54,23 @@ bool accept(const Launch& launch, const char* kernel) {
                   fmt::format("a grid of {}x{}x{} blocks of {}x{}x{} threads is empty or too large",
                               grid.x, grid.y, grid.z, block.x, block.y, block.z));
   }
-  if (shared > dynamic_shared_limit()) {
+  if (shared > shared_limit(kernel)) {
     return refuse(cudaErrorInvalidValue,
-                  fmt::format("{} bytes of dynamic shared memory are over the limit of {}, which "
+                  fmt::format("{} bytes of dynamic shared memory are over its limit of {}, which "
                               "cudaFuncSetAttribute raises",
-                              shared, dynamic_shared_limit()));
+                              shared, shared_limit(kernel)));
   }
   return true;
+}
+
+[[noreturn, gnu::noinline]] void outside_kernel(const Site& site) {
+  stop(fmt::format("{}:{}: a device function was called outside a kernel", site.file, site.line));
+}
+
+Scheduler& scheduler_at(const Site& site) {
+  Scheduler* const scheduler = Scheduler::running();
+  if (scheduler == nullptr) outside_kernel(site);
+  return *scheduler;
 }
 
 }  // namespace
@@ -87,50 +83,107 @@ Launch::Launch(dim3 blocks, dim3 threads, size_t shared_bytes, cudaStream_t /*st
 
 Launch::~Launch() { current_launch = outer; }
 
-void run_kernel(const Kernel& kernel) {
-  static std::recursive_mutex one_at_a_time;
-  const std::scoped_lock lock(one_at_a_time);
-  Scheduler& scheduler = Scheduler::instance();
-  if (scheduler.in_thread()) {
-    stop(scheduler.describe_thread() + ": launching a kernel from a kernel is not supported");
+bool introduce(Kernel& kernel) {
+  if (asking != nullptr) *asking = &kernel;
+  return asking != nullptr;
+}
+
+void run_kernel(const Kernel& kernel, void (*thread)(const void*), const void* body) {
+  if (const Scheduler* const scheduler = Scheduler::running()) {
+    stop(scheduler->describe_thread() + ": launching a kernel from a kernel is not supported");
   }
   if (current_launch == nullptr) {
     stop(fmt::format("kernel {} was called without <<<grid, block>>>", kernel.name));
   }
-  if (!accept(*current_launch, kernel.name)) return;
-  try {
-    const CrashReporter reporter;
-    Memory::instance().resize_dynamic_shared(current_launch->shared);
-    Session::instance().count_launch();
-    scheduler.run(kernel, current_launch->grid, current_launch->block);
-  } catch (const HardwareError& error) {
-    stop(error.what(), 1);
-  } catch (const std::exception& error) {
-    stop(error.what());
-  }
+  if (!accept(*current_launch, kernel)) return;
+  const Fit fit = fit_of(kernel.targets, environment().arch);
+  if (!fit.warning.empty()) warn_once(fit.warning);
+  stop_on_error([&] {
+    Session::instance().launch(
+        kernel.name, [&] { Grid::run({kernel, *current_launch, thread, body, fit.volta_order}); });
+  });
 }
 
-Tally block_barrier(bool predicate, Site site) {
-  return Scheduler::instance().wait(predicate, site);
+bool on_device() { return Scheduler::running() != nullptr; }
+
+Tally block_barrier(bool predicate, Site site) { return scheduler_at(site).wait(predicate, site); }
+
+void named_barrier(unsigned number, unsigned threads, bool wait, Site site) {
+  if (number >= Scheduler::kBarriers || threads % kLanes != 0) {
+    trap("a barrier beyond 15, or for a part of a warp,", site);
+  }
+  if (threads == 0) return (void)block_barrier(false, site);
+  scheduler_at(site).arrive(number, threads, wait, site);
 }
 
 Exchange exchange(const char* function, uint32_t mask, uint64_t value, Site site) {
-  return Scheduler::instance().wait(function, mask, value, site);
+  return scheduler_at(site).wait(function, mask, value, site);
 }
 
-void yield() { Scheduler::instance().yield(); }
+void yield() {
+  if (Scheduler* const scheduler = Scheduler::running()) scheduler->yield();
+}
+
+void take_turn() { Grid::take_turn(); }
+
+void before_atomic(const volatile void* address) {
+  Scheduler* const scheduler = Scheduler::running();
+  if (scheduler != nullptr && !scheduler->memory().is_shared(const_cast<const void*>(address))) {
+    take_turn();
+  }
+}
 
 void converge() {
-  if (Scheduler::instance().in_thread()) exchange("a volatile store", 0, 0, Site());
+  if (Scheduler::running() != nullptr) exchange("a volatile store", 0, 0, Site());
 }
 
-void matrix_call(const MatrixCall& call, Site site) { Scheduler::instance().wait(call, site); }
+void matrix_call(const MatrixCall& call) { scheduler_at(call.site).wait(call); }
 
-void trap(Site site) {
-  const Scheduler& scheduler = Scheduler::instance();
-  stop(fmt::format("{}: __trap at {}:{}",
-                   scheduler.in_thread() ? scheduler.describe_thread() : "host", site.file,
-                   site.line));
+bool warn(const char* message) {
+  warn_once(message);
+  return true;
+}
+
+void trap(const char* cause, Site site) {
+  const Scheduler* const scheduler = Scheduler::running();
+  stop(fmt::format("{}: {} at {}:{}", scheduler != nullptr ? scheduler->describe_thread() : "host",
+                   cause, site.file, site.line));
 }
 
 }  // namespace tessera::cuda
+
+using namespace tessera::cuda;
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                             size_t shared, cudaStream_t stream) {
+  const Kernel* const kernel = identify(function);
+  if (kernel == nullptr) return record(cudaErrorInvalidDeviceFunction);
+  if (kernel->call == nullptr) {
+    stop(
+        fmt::format("cudaLaunchKernel is not supported for kernel {}, as a parameter has the name "
+                    "of a type, or a template as its default: launch it with <<< >>>",
+                    kernel->name));
+  }
+  const Launch launch(grid, block, shared, stream);
+  if (!accept(launch, *kernel)) return cudaPeekAtLastError();
+  kernel->call(function, arguments);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+  Kernel* const kernel = identify(function);
+  if (kernel == nullptr) return record(cudaErrorInvalidDeviceFunction);
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
+  const auto bytes = static_cast<size_t>(value);
+  if (bytes > properties().sharedMemPerBlockOptin) return record(cudaErrorInvalidValue);
+  kernel->shared_limit = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
+  const Kernel* const kernel = identify(function);
+  if (kernel == nullptr) return record(cudaErrorInvalidDeviceFunction);
+  if (attributes == nullptr) return record(cudaErrorInvalidValue);
+  *attributes = {.maxDynamicSharedSizeBytes = static_cast<int>(shared_limit(*kernel))};
+  return cudaSuccess;
+}

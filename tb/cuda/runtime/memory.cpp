@@ -1,16 +1,17 @@
 #include "cuda/runtime/memory.hpp"
 
+#include <fmt/format.h>
 #include <link.h>
 #include <sys/mman.h>
 
 #include <array>
 
-#include "tessera_cuda/kernel.h"
+#include "tessera/types.hpp"
 
 namespace tessera::cuda {
 namespace {
 
-constexpr std::size_t kMarginUnit = 1 << 20;  // whole pages, and more than any shared memory
+constexpr std::size_t kMarginUnit = 1 << 20;  // whole pages
 
 std::uintptr_t address(const volatile void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
@@ -41,21 +42,38 @@ bool Region::holds(const void* pointer, std::size_t bytes) const {
   return offset <= size && bytes <= size - offset;
 }
 
-std::string_view Region::name() const {
+bool Region::covers(const void* pointer) const {
+  const std::size_t room = kind == Kind::dynamic_shared ? kSharedCapacity : size;
+  return address(pointer) - (start - margin) < room + 2 * margin;
+}
+
+std::string Region::describe_overrun(const void* pointer, std::size_t bytes) const {
   constexpr std::array<std::string_view, 5> kNames{
       "a device allocation", "registered host memory", "a __shared__ variable",
       "the launch's dynamic shared memory", "the program's static data"};
-  return kNames.at(static_cast<std::size_t>(kind));
+  const auto offset = static_cast<std::ptrdiff_t>(address(pointer) - start);
+  return fmt::format("{} of {}: it covers bytes {} to {} of {}",
+                     offset < 0 ? "before the start" : "past the end",
+                     kNames.at(static_cast<std::size_t>(kind)), offset,
+                     offset + static_cast<std::ptrdiff_t>(bytes) - 1, size);
+}
+
+void check_inside(const std::optional<Region>& region, const void* pointer, std::size_t bytes) {
+  if (!region) {
+    throw Error(
+        fmt::format("the pointer {} is outside every device allocation: it is host, local "
+                    "or freed memory, or far past an end",
+                    pointer));
+  }
+  if (!region->holds(pointer, bytes)) {
+    throw Error("the matrix goes " + region->describe_overrun(pointer, bytes));
+  }
 }
 
 Memory& Memory::instance() {
   static Memory& memory = *new Memory;
   return memory;
 }
-
-Memory::Memory()
-    : dynamic_shared_(
-          static_cast<char*>(map({.kind = Region::Kind::dynamic_shared, .margin = kMarginUnit}))) {}
 
 // Pages that are never touched cost nothing, so the margins can be generous.
 void* Memory::map(Region region) {
@@ -101,26 +119,51 @@ void Memory::free_all() {
   }
 }
 
-void Memory::resize_dynamic_shared(std::size_t bytes) {
+void Memory::add_shared(const SharedBounds* variable, Extent (*locate)(), Region::Kind kind) {
   const std::scoped_lock lock(mutex_);
-  Region& region = regions_.at(address(dynamic_shared_) - kMarginUnit);
-  region.size = bytes;
+  shared_[variable] = {locate, kind};
+}
+
+void Memory::remove_shared(const SharedBounds* variable) {
+  const std::scoped_lock lock(mutex_);
+  shared_.erase(variable);
 }
 
 std::optional<Region> Memory::find(const void* pointer) const {
   const std::scoped_lock lock(mutex_);
   if (const auto above = regions_.upper_bound(address(pointer)); above != regions_.begin()) {
-    const auto& [base, region] = *std::prev(above);
-    const std::size_t size = region.kind == Region::Kind::dynamic_shared ? 0 : region.size;
-    if (address(pointer) - base < size + 2 * region.margin) return region;
+    if (std::prev(above)->second.covers(pointer)) return std::prev(above)->second;
+  }
+  for (const auto& [variable, shared] : shared_) {
+    const auto [start, bytes] = shared.locate();
+    const Region region{shared.kind, address(start), bytes,
+                        shared.kind == Region::Kind::dynamic_shared ? kSharedMargin : 0};
+    if (region.covers(pointer)) return region;
   }
   return find_variables(pointer);
 }
 
-char& dynamic_shared() { return *Memory::instance().dynamic_shared(); }
-
-SharedBounds::SharedBounds(const volatile void* start, std::size_t bytes) {
-  Memory::instance().add(Region::Kind::shared, start, bytes);
+const Region* LaunchMemory::find(const void* pointer) {
+  constexpr std::size_t kMost = 64;  // beyond which asking is as quick as searching
+  for (const Region& region : known_) {
+    if (region.covers(pointer)) return &region;
+  }
+  if (unknown_.contains(pointer)) return nullptr;
+  std::optional<Region> region = Memory::instance().find(pointer);
+  if (!region) {
+    unknown_.insert(pointer);
+    return nullptr;
+  }
+  if (region->kind == Region::Kind::dynamic_shared) region->size = dynamic_shared_;
+  if (known_.size() == kMost) known_.clear();
+  return &known_.emplace_back(*region);
 }
+
+SharedBounds::SharedBounds(Extent (*locate)(), bool dynamic) {
+  Memory::instance().add_shared(this, locate,
+                                dynamic ? Region::Kind::dynamic_shared : Region::Kind::shared);
+}
+
+SharedBounds::~SharedBounds() { Memory::instance().remove_shared(this); }
 
 }  // namespace tessera::cuda

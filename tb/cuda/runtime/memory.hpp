@@ -6,7 +6,11 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <string_view>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "tessera_cuda/kernel.h"
 
 namespace tessera::cuda {
 
@@ -20,9 +24,16 @@ struct Region {
   /// stray scalar access is as harmless as it usually is on a GPU.
   std::size_t margin = 0;
 
+  bool is_shared() const { return kind == Kind::shared || kind == Kind::dynamic_shared; }
+  /// Whether the pointer is in it, or in its margins.
+  bool covers(const void* pointer) const;
   bool holds(const void* pointer, std::size_t bytes) const;
-  std::string_view name() const;
+  /// Such as "past the end of a device allocation: it covers bytes 16 to 527 of 512".
+  std::string describe_overrun(const void* pointer, std::size_t bytes) const;
 };
+
+/// Throws an Error unless the region that was found for `pointer` holds a matrix of `bytes`.
+void check_inside(const std::optional<Region>& region, const void* pointer, std::size_t bytes);
 
 /// Safe to use from several host threads.
 class Memory {
@@ -39,21 +50,43 @@ class Memory {
   void free_all();
   std::size_t allocated() const { return allocated_; }
 
-  /// Its address never changes.
-  char* dynamic_shared() const { return dynamic_shared_; }
-  void resize_dynamic_shared(std::size_t bytes);
+  void add_shared(const SharedBounds* variable, Extent (*locate)(), Region::Kind kind);
+  void remove_shared(const SharedBounds* variable);
 
-  /// The region that the pointer is in, or in the margins of.
+  /// The region that covers the pointer. Of shared memory, only the calling thread's is found.
   std::optional<Region> find(const void* pointer) const;
 
  private:
-  Memory();
+  struct Shared {
+    Extent (*locate)();
+    Region::Kind kind;
+  };
+
+  Memory() = default;
   void* map(Region region);
 
   mutable std::recursive_mutex mutex_;
   std::map<std::uintptr_t, Region> regions_;  ///< by the start of the lower margin
+  std::map<const SharedBounds*, Shared> shared_;
   std::size_t allocated_ = 0;
-  char* dynamic_shared_;
+};
+
+/// The regions that one host thread has met in one launch, so that it need not ask again.
+class LaunchMemory {
+ public:
+  explicit LaunchMemory(std::size_t dynamic_shared = 0) : dynamic_shared_(dynamic_shared) {}
+
+  /// Null if there is none. Valid until the next call.
+  const Region* find(const void* pointer);
+  bool is_shared(const void* pointer) {
+    const Region* const region = find(pointer);
+    return region != nullptr && region->is_shared();
+  }
+
+ private:
+  std::size_t dynamic_shared_;
+  std::vector<Region> known_;
+  std::unordered_set<const void*> unknown_;
 };
 
 }  // namespace tessera::cuda

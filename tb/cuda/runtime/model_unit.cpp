@@ -1,112 +1,103 @@
-// WMMA calls in software: elements move by table, and the fast kernel multiplies.
+// A warp's matrix calls in software: elements move by table, and a fast kernel multiplies.
+#include <atomic>
+
+#include "cuda/runtime/session.hpp"
 #include "cuda/runtime/unit.hpp"
+#include "cuda/runtime/warp_product.hpp"
 #include "model/fast/gemm.hpp"
 
 namespace tessera::cuda {
 namespace {
 
-constexpr unsigned kShapes = 3;
-constexpr unsigned kRoles = 3;
-constexpr unsigned kMaxElements = 16;
-
-/// A member of MatrixCall that points to a lane's elements.
-template <class Pointer>
-using Elements = Pointer MatrixCall::*;
-
+// It keeps no state of a warp, so all host threads share one.
 class ModelUnit : public Unit {
  public:
-  explicit ModelUnit(Arch arch) : arch_(arch) {
-    for (unsigned kind = 0; kind < kShapes * kRoles; ++kind) {
-      const Fragment fragment{static_cast<Shape>(kind / kRoles), static_cast<Role>(kind % kRoles)};
-      for (unsigned lane = 0; lane < kLanes; ++lane) {
-        for (unsigned i = 0; i < fragment.elements(); ++i) {
-          positions_[kind][lane][i] = fragment.position(lane, i);
-        }
-      }
-    }
-  }
+  ModelUnit(Arch arch, unsigned threads) : arch_(arch), threads_(threads) {}
 
   unsigned warps() const override { return 1; }
 
   Counters execute(std::span<const WarpCall> calls) override {
     for (const WarpCall& call : calls) {
-      const Instruction instruction = to_instruction(call.common());
-      const Fragment fragment = instruction.fragment();
-      if (instruction.op == Opcode::mma) {
-        multiply(call, instruction);
-        continue;
-      }
-      View matrix{call.tile.data(), fragment.format, fragment.rows(), fragment.cols(),
-                  call.common().ldm};
-      if (instruction.layout == Layout::col_major) std::swap(matrix.row_stride, matrix.col_stride);
-      if (instruction.op == Opcode::load) {
-        copy<true>(call, &MatrixCall::d, fragment, matrix);
+      if (call.is_product()) {
+        multiply(call);
       } else {
-        copy<false>(call, &MatrixCall::d, fragment, matrix);
+        transfer(call);
       }
     }
     return {};
   }
 
- private:
-  void multiply(const WarpCall& call, const Instruction& instruction) {
-    const auto dense = [&](const Fragment& fragment, unsigned buffer) {
-      return View{buffers_[buffer].data(), fragment.format, fragment.rows(), fragment.cols(),
-                  fragment.cols()};
-    };
-    const auto [a, b, c] = instruction.sources();
-    const Fragment d = instruction.fragment();
-    copy<false>(call, &MatrixCall::a, a, dense(a, 0));
-    copy<false>(call, &MatrixCall::b, b, dense(b, 1));
-    copy<false>(call, &MatrixCall::c, c, dense(c, 2));
-    fast_gemm(arch_, {dense(a, 0), dense(b, 1), dense(c, 2), dense(d, 3)}, {.threads = 1});
-    copy<true>(call, &MatrixCall::d, d, dense(d, 3));
+  Counters gemm(const Gemm& gemm, const Progress& progress) override {
+    fast_gemm(arch_, gemm, {.threads = threads_}, progress);
+    return {};
   }
 
-  template <bool kToLanes, class Pointer>
-  void copy(const WarpCall& call, Elements<Pointer> elements, const Fragment& fragment,
-            const View& matrix) const {
-    if (fragment.format == Format::fp16) {
-      copy_sized<kToLanes, 2>(call, elements, fragment, matrix);
+ private:
+  static void transfer(const WarpCall& call) {
+    const Instruction instruction = to_instruction(call.common());
+    const Fragment fragment = instruction.fragment();
+    View matrix{call.tile.data(), fragment.format, fragment.rows(), fragment.cols(),
+                call.common().ldm};
+    if (instruction.layout == Layout::col_major) std::swap(matrix.row_stride, matrix.col_stride);
+    const LaneMap& map = call.map(fragment, instruction.layout);
+    if (instruction.op == Opcode::load) {
+      map.to_lanes(matrix, call.elements(&MatrixCall::d));
     } else {
-      copy_sized<kToLanes, 4>(call, elements, fragment, matrix);
+      map.to_matrix(call.elements(&MatrixCall::d), matrix);
     }
   }
 
-  // A lane's element stands at the lane's own offset plus one that is the same for all lanes.
-  template <bool kToLanes, std::size_t kSize, class Pointer>
-  void copy_sized(const WarpCall& call, Elements<Pointer> elements, const Fragment& fragment,
-                  View matrix) const {
-    const auto& table = positions_[static_cast<unsigned>(fragment.shape) * kRoles +
-                                   static_cast<unsigned>(fragment.role)];
-    const auto offset = [&](Fragment::Position at) {
-      return (at.row * matrix.row_stride + at.col * matrix.col_stride) * kSize;
-    };
-    const unsigned count = fragment.elements();
-    std::array<std::size_t, kMaxElements> offsets{};
-    for (unsigned i = 0; i < count; ++i) offsets[i] = offset(table[0][i]);
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      std::byte* const origin = matrix.data + offset(table[lane][0]);
-      const Pointer x = call.lanes[lane]->*elements;
-#pragma GCC unroll 4
-      for (unsigned i = 0; i < count; ++i) {
-        if constexpr (kToLanes) {
-          std::memcpy(static_cast<std::byte*>(x) + i * kSize, origin + offsets[i], kSize);
-        } else {
-          std::memcpy(origin + offsets[i], static_cast<const std::byte*>(x) + i * kSize, kSize);
+  // Quad pairs work apart, whatever the shape. So their rows of A and their blocks of C are laid
+  // one below the other, as in 32x8x16, and their columns of B side by side, as in 8x32x16.
+  void multiply(const WarpCall& call) const {
+    const MatrixCall::Form& form = call.common().form;
+    const bool quad_pairs = call.volta_order;
+    const unsigned depth = form.operation == MatrixCall::mma_884 ? 4 : 16;
+    if (depth == 4 && arch_ != Arch::volta && !warned_.exchange(true)) {
+      warn_once("mma.m8n8k4 has a GPU's bits under volta alone: later GPUs round it in other ways");
+    }
+    const Shape shape = quad_pairs ? Shape::m32n8k16 : static_cast<Shape>(form.shape);
+    const Fragment a{shape, Role::a};
+    const Fragment b{quad_pairs ? Shape::m8n32k16 : shape, Role::b};
+    const Fragment c{shape, Role::accumulator, format_of(form.c_is_float)};
+    const Fragment d{shape, Role::accumulator, format_of(form.d_is_float)};
+
+    std::array<Tile, 4> tiles;
+    const View left = tiles[0].view(Format::fp16, a.rows(), depth);
+    const View right = tiles[1].view(Format::fp16, depth, b.cols());
+    const View given = tiles[2].view(c);
+    call.map(a, layout_of(form.column_major)).to_matrix(call.elements(&MatrixCall::a), left, depth);
+    call.map(b, layout_of(form.b_column_major))
+        .to_matrix(call.elements(&MatrixCall::b), right, depth);
+    call.map(c).to_matrix(call.elements(&MatrixCall::c), given);
+
+    View sums = given;
+    if (arch_ != Arch::volta || c.format != d.format ||
+        !add_warp_product(left, right, sums, quad_pairs)) {
+      sums = tiles[3].view(d);
+      if (quad_pairs) {
+        for (std::size_t i = 0; i < 32; i += 8) {
+          fast_gemm(arch_,
+                    {left.block(i, 0, 8, depth), right.block(0, i, depth, 8),
+                     given.block(i, 0, 8, 8), sums.block(i, 0, 8, 8)},
+                    {.threads = 1});
         }
+      } else {
+        fast_gemm(arch_, {left, right, given, sums}, {.threads = 1});
       }
     }
+    call.map(d).to_lanes(sums, call.elements(&MatrixCall::d));
   }
 
   Arch arch_;
-  std::array<std::array<std::array<Fragment::Position, kMaxElements>, kLanes>, kShapes * kRoles>
-      positions_{};
-  std::array<std::array<std::byte, 1024>, 4> buffers_{};  ///< A, B, C and D
+  unsigned threads_;
+  mutable std::atomic<bool> warned_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Unit> make_model_unit(Arch arch) { return std::make_unique<ModelUnit>(arch); }
+std::unique_ptr<Unit> make_model_unit(Arch arch, unsigned threads) {
+  return std::make_unique<ModelUnit>(arch, threads);
+}
 
 }  // namespace tessera::cuda

@@ -4,65 +4,58 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "cuda/runtime/session.hpp"
 
-uint3 threadIdx;
-uint3 blockIdx;
-dim3 blockDim;
-dim3 gridDim;
+__thread uint3 threadIdx;
+__thread uint3 blockIdx;
+__thread dim3 blockDim;
+__thread dim3 gridDim;
 
 namespace tessera::cuda {
 namespace {
 
 unsigned first_lane(std::uint32_t lanes) { return std::countr_zero(lanes); }
 
-bool same_place(Site a, Site b) {
-  return a.line == b.line && (a.file == b.file || std::strcmp(a.file, b.file) == 0);
-}
+// What access_in_step() waits at. Unlike other exchanges, it begins no epoch.
+constexpr const char* kAccess = "an access to shared memory";
 
 std::string to_string(uint3 index) { return fmt::format("({},{},{})", index.x, index.y, index.z); }
 
 }  // namespace
 
-Scheduler& Scheduler::instance() {
-  static Scheduler& scheduler = *new Scheduler;
-  return scheduler;
-}
-
 Scheduler::Scheduler()
     : fibers_([] {
-        Scheduler& self = instance();
-        self.kernel_->thread(self.kernel_->body);
+        Scheduler& self = *running_;
+        self.job_->thread(self.job_->body);
         self.suspend(&Warp::returned);
       }) {}
 
-void Scheduler::run(const Kernel& kernel, dim3 grid, dim3 block) {
-  kernel_ = &kernel;
-  gridDim = grid;
-  blockDim = block;
-  threads_.resize(std::size_t{block.x} * block.y * block.z);
+void Scheduler::begin(const Job& job) {
+  job_ = &job;
+  thread_index_ = &threadIdx;
+  memory_ = LaunchMemory(job.launch.shared);
+  uses_.clear();
+  gridDim = job.launch.grid;
+  const dim3 block = blockDim = job.launch.block;
+  threads_.resize(job.threads());
   warps_.assign((threads_.size() + kLanes - 1) / kLanes, {});
   for (unsigned i = 0; i < threads_.size(); ++i) {
-    threads_[i].index = {i % block.x, i / block.x % block.y, i / block.x / block.y};
+    indices_[i] = {i % block.x, i / block.x % block.y, i / block.x / block.y};
     warps_[i / kLanes].present |= 1U << i % kLanes;
-  }
-  for (unsigned z = 0; z < grid.z; ++z) {
-    for (unsigned y = 0; y < grid.y; ++y) {
-      for (unsigned x = 0; x < grid.x; ++x) {
-        blockIdx = {x, y, z};
-        run_block();
-      }
-    }
   }
 }
 
-void Scheduler::run_block() {
+void Scheduler::run_block(std::uint64_t index) {
+  const dim3 grid = job_->launch.grid;
+  blockIdx = {static_cast<unsigned>(index % grid.x), static_cast<unsigned>(index / grid.x % grid.y),
+              static_cast<unsigned>(index / grid.x / grid.y)};
+  arrived_ = {};
   for (Warp& warp : warps_) {
     warp.ready = warp.present;
     warp.returned = 0;
+    warp.epoch = ++epochs_;
   }
   const unsigned together = Session::instance().warps();
   do {
@@ -72,59 +65,39 @@ void Scheduler::run_block() {
   } while (release_block());
 }
 
-// Runs these warps as far as they get without the others. Their WMMA calls go to the unit together.
+// Runs these warps as far as they get without the others. Their matrix calls go to the unit
+// together.
 void Scheduler::run_warps(unsigned first, unsigned end) {
   while (true) {
     calls_.clear();
     for (unsigned warp = first; warp < end; ++warp) {
       run_lanes(warp);
-      if (warps_[warp].at_matrix == kAllLanes) calls_.push_back(gather(warp));
+      if (warps_[warp].at_matrix == kAllLanes) gather(warp, calls_.emplace_back());
     }
     if (calls_.empty()) return;
     Session::instance().execute(calls_);
-    for (const WarpCall& call : calls_)
+    for (const WarpCall& call : calls_) {
       std::swap(warps_[call.warp].ready, warps_[call.warp].at_matrix);
+      warps_[call.warp].epoch = ++epochs_;
+    }
   }
 }
 
 void Scheduler::run_lanes(unsigned warp) {
+  running_ = this;
   while (warps_[warp].ready != 0 || release_exchanges(warp)) switch_to_next(warp);
+  running_ = nullptr;
 }
 
-// The last lane to stop hands control back to the host.
-void Scheduler::switch_to_next(unsigned warp) {
-  std::uint32_t& ready = warps_[warp].ready;
-  if (ready == 0) return fibers_.switch_to(Fibers::kHost);
-  const unsigned next = warp * kLanes + first_lane(ready);
-  ready &= ready - 1;
-  threadIdx = threads_[next].index;
-  fibers_.switch_to(next);
-}
-
-void Scheduler::suspend(std::uint32_t Warp::*state) {
-  const unsigned self = fibers_.current();
-  warps_[self / kLanes].*state |= 1U << self % kLanes;
-  switch_to_next(self / kLanes);
-}
-
-Scheduler::Thread& Scheduler::running(const char* function, Site site) {
-  if (!in_thread()) {
-    stop(fmt::format("{}:{}: a device function was called outside a kernel", site.file, site.line));
-  }
+Scheduler::Thread& Scheduler::note_call(const char* function, Site site) {
   Thread& self = threads_[fibers_.current()];
   self.function = function;
   self.site = site;
   return self;
 }
 
-void Scheduler::wait(const MatrixCall& call, Site site) {
-  running(nullptr, site);
-  warps_[fibers_.current() / kLanes].calls[fibers_.current() % kLanes] = &call;
-  suspend(&Warp::at_matrix);
-}
-
 Exchange Scheduler::wait(const char* function, std::uint32_t mask, std::uint64_t value, Site site) {
-  Thread& self = running(function, site);
+  Thread& self = note_call(function, site);
   self.mask = mask;
   self.value = value;
   suspend(&Warp::at_exchange);
@@ -133,15 +106,50 @@ Exchange Scheduler::wait(const char* function, std::uint32_t mask, std::uint64_t
 }
 
 Tally Scheduler::wait(bool predicate, Site site) {
-  running("__syncthreads", site);
+  note_call("__syncthreads", site);
   ++arriving_.threads;
   arriving_.agreed += predicate ? 1 : 0;
   suspend(&Warp::at_barrier);
   return released_;
 }
 
-void Scheduler::yield() {
-  if (in_thread()) suspend(&Warp::yielded);
+// The warp gathers first, so that no lane can arrive twice before another has arrived once.
+void Scheduler::arrive(unsigned number, unsigned threads, bool wait_for_others, Site site) {
+  wait("a named barrier", kAllLanes, number, site);
+  if (++arrived_[number] < threads) {
+    if (wait_for_others) suspend(&Warp::at_named);
+    return;
+  }
+  arrived_[number] = 0;
+  for (unsigned i = 0; i < threads_.size(); ++i) {
+    Warp& warp = warps_[i / kLanes];
+    const std::uint32_t lane = threads_[i].value == number ? warp.at_named & 1U << i % kLanes : 0;
+    warp.at_named ^= lane;
+    warp.yielded |= lane;
+  }
+  if (wait_for_others) yield();
+}
+
+void Scheduler::yield() { suspend(&Warp::yielded); }
+
+void Scheduler::access_in_step(const void* pointer, std::size_t bytes, bool write,
+                               const void* caller) {
+  const unsigned self =
+      wait(kAccess, 0, 0, Site("", static_cast<int>(reinterpret_cast<std::uintptr_t>(caller))))
+          .self;
+  const std::uint64_t epoch = warps_[fibers_.current() / kLanes].epoch;
+  std::uint32_t others = 0;
+  for (std::size_t i = 0; i < bytes; ++i) {
+    Use& use = uses_[static_cast<const char*>(pointer) + i];
+    if (use.epoch != epoch) use = {epoch};
+    others |= write ? use.readers : use.writers;
+    (write ? use.writers : use.readers) |= 1U << self;
+  }
+  if ((others & ~(1U << self)) == 0) return;
+  warn_once(
+      fmt::format("kernel {}: lanes of a warp pass data through shared memory with no __syncwarp "
+                  "between. That needs lanes in lockstep, which they are only under --check",
+                  job_->kernel.name));
 }
 
 // Lanes meet if they gave the same mask; with no mask, if they stand at the same call.
@@ -165,6 +173,7 @@ bool Scheduler::release_exchanges(unsigned warp) {
     }
     state.at_exchange &= ~group;
     state.ready |= group;
+    if (leader.function != kAccess) state.epoch = ++epochs_;
   }
   return state.ready != 0;
 }
@@ -179,40 +188,51 @@ bool Scheduler::release_block() {
   if (release(&Warp::yielded)) return true;
   for (unsigned warp = 0; warp < warps_.size(); ++warp) {
     if ((warps_[warp].at_matrix | warps_[warp].at_exchange) != 0) fail_stuck(warp);
+    if (warps_[warp].at_named != 0) {
+      fail(warp, first_lane(warps_[warp].at_named), "too few threads arrived");
+    }
+    warps_[warp].epoch = ++epochs_;
   }
   released_ = std::exchange(arriving_, {});
   return release(&Warp::at_barrier);
 }
 
-WarpCall Scheduler::gather(unsigned warp) const {
-  WarpCall call;
+void Scheduler::gather(unsigned warp, WarpCall& call) {
   call.warp = warp;
   call.lanes = warps_[warp].calls;
-  for (unsigned lane = 1; lane < kLanes; ++lane) {
-    if (!same_place(thread(warp, 0).site, thread(warp, lane).site)) fail_stuck(warp);
+  call.volta_order = job_->volta_order || call.common().form.operation == MatrixCall::mma_884;
+  const bool agree = surely_agree(call);
+  for (unsigned lane = 1; !agree && lane < kLanes; ++lane) {
+    if (!same_place(site_of(warp, 0), site_of(warp, lane))) fail_stuck(warp);
   }
   try {
-    check(call);
+    if (!agree) check_agreement(call);
+    locate(call, memory_);
   } catch (const Error& error) {
     fail(warp, 0, error.what());
   }
-  return call;
+}
+
+Site Scheduler::site_of(unsigned warp, unsigned lane) const {
+  const Warp& state = warps_[warp];
+  return (state.at_matrix >> lane & 1) != 0 ? state.calls[lane]->site : thread(warp, lane).site;
 }
 
 std::string Scheduler::describe_thread() const {
-  return fmt::format("kernel {}, block {}, warp {}, thread {}", kernel_->name, to_string(blockIdx),
-                     fibers_.current() / kLanes, to_string(threadIdx));
+  return fmt::format("kernel {}, block {}, warp {}, thread {}", job_->kernel.name,
+                     to_string(blockIdx), fibers_.current() / kLanes, to_string(threadIdx));
 }
 
 std::string Scheduler::describe_call(unsigned warp, unsigned lane) const {
-  const Thread& waiting = thread(warp, lane);
-  const char* function =
-      waiting.function != nullptr ? waiting.function : function_name(*warps_[warp].calls[lane]);
-  return fmt::format("{} at {}:{}", function, waiting.site.file, waiting.site.line);
+  const Warp& state = warps_[warp];
+  const char* function = (state.at_matrix >> lane & 1) != 0 ? function_name(*state.calls[lane])
+                                                            : thread(warp, lane).function;
+  const Site site = site_of(warp, lane);
+  return fmt::format("{} at {}:{}", function, site.file, site.line);
 }
 
 void Scheduler::fail(unsigned warp, unsigned lane, std::string_view cause) const {
-  throw Error(fmt::format("kernel {}, block {}, warp {}, {}: {}", kernel_->name,
+  throw Error(fmt::format("kernel {}, block {}, warp {}, {}: {}", job_->kernel.name,
                           to_string(blockIdx), warp, describe_call(warp, lane), cause));
 }
 
@@ -222,10 +242,11 @@ void Scheduler::fail_stuck(unsigned warp) const {
   const Thread& stuck = thread(warp, lane);
   std::uint32_t missing = 0;
   for (unsigned other = 0; other < kLanes; ++other) {
-    const bool came = state.at_matrix != 0 ? (state.at_matrix >> other & 1) != 0 &&
-                                                 same_place(thread(warp, other).site, stuck.site)
-                                           : (state.at_exchange >> other & 1) != 0 &&
-                                                 thread(warp, other).mask == stuck.mask;
+    const bool came =
+        state.at_matrix != 0
+            ? (state.at_matrix >> other & 1) != 0 &&
+                  same_place(site_of(warp, other), site_of(warp, lane))
+            : (state.at_exchange >> other & 1) != 0 && thread(warp, other).mask == stuck.mask;
     if (!came) missing |= 1U << other;
   }
   if (state.at_matrix == 0) missing &= stuck.mask & state.present & ~state.returned;

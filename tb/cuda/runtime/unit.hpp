@@ -1,4 +1,4 @@
-// What carries out WMMA calls: software, or a device.
+// What carries out a warp's matrix calls: software, or a device.
 #pragma once
 
 #include <memory>
@@ -17,9 +17,11 @@ class Unit {
   virtual unsigned warps() const = 0;
   /// Runs checked calls of different warps, and leaves the results in each lane's fragment.
   virtual Counters execute(std::span<const WarpCall> calls) = 0;
+  /// A whole product, for cuBLAS.
+  virtual Counters gemm(const Gemm& gemm, const Progress& progress) = 0;
 };
 
-std::unique_ptr<Unit> make_model_unit(Arch arch);
+std::unique_ptr<Unit> make_model_unit(Arch arch, unsigned threads);
 std::unique_ptr<Unit> make_device_unit(std::unique_ptr<Device> device);
 
 }  // namespace tessera::cuda

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -11,13 +12,7 @@
 namespace tessera::cuda {
 namespace {
 
-static_assert(static_cast<Opcode>(MatrixCall::load) == Opcode::load &&
-              static_cast<Opcode>(MatrixCall::store) == Opcode::store &&
-              static_cast<Opcode>(MatrixCall::mma) == Opcode::mma);
-
-Format format_of(bool is_float) { return is_float ? Format::fp32 : Format::fp16; }
-
-void check_agreement(const MatrixCall& first, const MatrixCall& other, unsigned lane) {
+void check_lane(const MatrixCall& first, const MatrixCall& other, unsigned lane) {
   const auto expect_same = [lane](const char* what, auto expected, auto found) {
     if (expected == found) return;
     throw Error(
@@ -25,10 +20,11 @@ void check_agreement(const MatrixCall& first, const MatrixCall& other, unsigned 
                     what, expected, found, lane));
   };
   const auto layout = [](const MatrixCall& call) {
-    return std::string_view(call.column_major ? "column-major" : "row-major");
+    return std::string_view(call.form.column_major ? "column-major" : "row-major");
   };
   const auto types = [](const MatrixCall& call) {
-    return std::tie(call.operation, call.shape, call.role, call.c_is_float, call.d_is_float);
+    return std::tie(call.form.operation, call.form.shape, call.form.role, call.form.c_is_float,
+                    call.form.d_is_float, call.form.b_column_major);
   };
   if (types(first) != types(other)) {
     throw Error(
@@ -38,8 +34,8 @@ void check_agreement(const MatrixCall& first, const MatrixCall& other, unsigned 
   }
   expect_same("the pointer", first.memory, other.memory);
   expect_same("ldm", first.ldm, other.ldm);
-  expect_same("satf", first.saturate, other.saturate);
-  if (first.column_major != other.column_major)
+  expect_same("satf", first.form.saturate, other.form.saturate);
+  if (first.form.column_major != other.form.column_major)
     expect_same("the layout", layout(first), layout(other));
 }
 
@@ -47,15 +43,15 @@ void check_agreement(const MatrixCall& first, const MatrixCall& other, unsigned 
 std::size_t check_ldm(const MatrixCall& call) {
   const Fragment fragment = to_instruction(call).fragment();
   const std::size_t size = size_of(fragment.format);
-  const std::size_t lines = call.column_major ? fragment.cols() : fragment.rows();
-  const std::size_t length = call.column_major ? fragment.rows() : fragment.cols();
+  const std::size_t lines = call.form.column_major ? fragment.cols() : fragment.rows();
+  const std::size_t length = call.form.column_major ? fragment.rows() : fragment.cols();
   if (call.ldm * size % kRowBytes != 0) {
     throw Error(fmt::format("ldm is {}, but must be a multiple of {} elements (16 bytes)", call.ldm,
                             kRowBytes / size));
   }
-  if (call.operation == MatrixCall::store && call.ldm != 0 && call.ldm < length) {
+  if (call.form.operation == MatrixCall::store && call.ldm != 0 && call.ldm < length) {
     throw Error(fmt::format("ldm is {}, so {}s of {} elements would overwrite each other", call.ldm,
-                            call.column_major ? "column" : "row", length));
+                            call.form.column_major ? "column" : "row", length));
   }
   const std::size_t bytes = ((lines - 1) * call.ldm + length) * size;
   if (bytes > std::numeric_limits<std::uint32_t>::max()) {
@@ -63,24 +59,6 @@ std::size_t check_ldm(const MatrixCall& call) {
         fmt::format("ldm is {}, so the matrix spans over 4 GiB", static_cast<int>(call.ldm)));
   }
   return bytes;
-}
-
-Region check_bounds(const void* pointer, std::size_t bytes) {
-  const std::optional<Region> region = Memory::instance().find(pointer);
-  if (!region) {
-    throw Error(
-        fmt::format("the pointer {} is outside every device allocation: it is host, local "
-                    "or freed memory, or far past an end",
-                    pointer));
-  }
-  const auto offset =
-      static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(pointer) - region->start);
-  if (!region->holds(pointer, bytes)) {
-    throw Error(fmt::format("the matrix goes {} of {}: it covers bytes {} to {} of {}",
-                            offset < 0 ? "before the start" : "past the end", region->name(),
-                            offset, offset + static_cast<std::ptrdiff_t>(bytes) - 1, region->size));
-  }
-  return *region;
 }
 
 void saturate(const View& elements) {
@@ -96,25 +74,43 @@ void saturate(const View& elements) {
 }  // namespace
 
 const char* function_name(const MatrixCall& call) {
-  if (call.operation == MatrixCall::mma) return "mma_sync";
-  return call.operation == MatrixCall::load ? "load_matrix_sync" : "store_matrix_sync";
+  if (call.form.operation == MatrixCall::mma) return "mma_sync";
+  if (call.form.operation == MatrixCall::mma_884) return "mma.m8n8k4";
+  return call.form.operation == MatrixCall::load ? "load_matrix_sync" : "store_matrix_sync";
 }
 
 Instruction to_instruction(const MatrixCall& call) {
-  const Format format = format_of(call.d_is_float);
-  return {.op = static_cast<Opcode>(call.operation),
-          .shape = static_cast<Shape>(call.shape),
-          .role = static_cast<Role>(call.role),
-          .layout = call.column_major ? Layout::col_major : Layout::row_major,
-          .c_format = format_of(call.c_is_float),
+  constexpr std::array kOpcodes{Opcode::load, Opcode::store, Opcode::mma};
+  const Format format = format_of(call.form.d_is_float);
+  return {.op = kOpcodes.at(call.form.operation),
+          .shape = static_cast<Shape>(call.form.shape),
+          .role = static_cast<Role>(call.form.role),
+          .layout = layout_of(call.form.operation != MatrixCall::mma && call.form.column_major),
+          .c_format = format_of(call.form.c_is_float),
           .d_format = format,
           .stride = static_cast<std::uint32_t>(call.ldm * size_of(format))};
 }
 
-void check(WarpCall& call) {
+bool same_place(Site a, Site b) {
+  return a.line == b.line && (a.file == b.file || std::strcmp(a.file, b.file) == 0);
+}
+
+bool surely_agree(const WarpCall& call) {
+  const MatrixCall& first = call.common();
+  return std::ranges::all_of(call.lanes, [&](const MatrixCall* other) {
+    return std::memcmp(&first.form, &other->form, sizeof first.form) == 0 &&
+           first.ldm == other->ldm && first.memory == other->memory &&
+           first.site.line == other->site.line && first.site.file == other->site.file;
+  });
+}
+
+void check_agreement(const WarpCall& call) {
+  for (unsigned lane = 1; lane < kLanes; ++lane) check_lane(call.common(), *call.lanes[lane], lane);
+}
+
+void locate(WarpCall& call, LaunchMemory& memory) {
   const MatrixCall& common = call.common();
-  for (unsigned lane = 1; lane < kLanes; ++lane) check_agreement(common, *call.lanes[lane], lane);
-  if (common.operation == MatrixCall::mma) return;
+  if (call.is_product()) return;
 
   if (const auto excess = reinterpret_cast<std::uintptr_t>(common.memory) % kRowBytes) {
     throw Error(fmt::format("the pointer {} is not 16-byte aligned: it is {} bytes over",
@@ -122,11 +118,15 @@ void check(WarpCall& call) {
   }
   call.tile = {const_cast<std::byte*>(static_cast<const std::byte*>(common.memory)),
                check_ldm(common)};
-  call.region = check_bounds(common.memory, call.tile.size());
+  const Region* const region = memory.find(common.memory);
+  check_inside(region != nullptr ? std::optional(*region) : std::nullopt, common.memory,
+               call.tile.size());
+  call.region = *region;
 }
 
 void finish(const WarpCall& call) {
   constexpr std::size_t kOperandBytes = 32;  // CUDA declares 16 elements, whatever the shape
+  if (call.volta_order && !call.common().form.saturate) return;
   const Fragment fragment = to_instruction(call.common()).fragment();
   if (fragment.role != Role::accumulator) {
     const std::size_t distinct = 2 * fragment.elements();
@@ -135,7 +135,7 @@ void finish(const WarpCall& call) {
       if (distinct <= 8) std::memcpy(x + 8, x, 8);
       if (distinct < kOperandBytes) std::memcpy(x + 16, x, 16);
     }
-  } else if (call.common().saturate) {
+  } else if (call.common().form.saturate) {
     for (const MatrixCall* lane : call.lanes) {
       saturate({static_cast<std::byte*>(lane->d), fragment.format, 1, fragment.elements()});
     }

@@ -1,4 +1,4 @@
-// What the recorded programs share. They are ordinary CUDA, and print the same on a GPU.
+// What the test programs share. They are ordinary CUDA, and print the same on a GPU.
 #pragma once
 
 #include <cstdint>
@@ -38,4 +38,9 @@ inline unsigned long long hash_of(const void* data, size_t bytes) {
   for (size_t i = 0; i < bytes; ++i)
     hash = (hash ^ static_cast<const uint8_t*>(data)[i]) * 0x100000001b3;
   return hash;
+}
+
+inline int verdict(int wrong) {
+  printf(wrong != 0 ? "FAIL: %d wrong\n" : "PASS\n", wrong);
+  return wrong != 0;
 }

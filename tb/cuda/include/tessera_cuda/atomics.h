@@ -1,15 +1,28 @@
-// Atomics, and loads and stores with cache hints. Threads switch only where they wait for each
-// other, so plain code is atomic.
+// Atomics, and loads and stores with cache hints. A block's threads switch only where they wait for
+// each other, and blocks take turns, so plain code is atomic and always runs in the same order.
 #pragma once
 
 #include "kernel.h"
 
-#define TESSERA_ATOMIC_AS(name, result)                   \
-  template <class T>                                      \
-  T name(T* address, tessera::cuda::Converted<T> value) { \
-    const T old = *address;                               \
-    *address = result;                                    \
-    return old;                                           \
+namespace tessera {
+namespace cuda {
+
+/// Shared memory is the block's own, and needs no turn.
+__attribute__((visibility("default"))) void before_atomic(const volatile void* address);
+
+}  // namespace cuda
+}  // namespace tessera
+
+// `tessera-cc --check` must not take an atomic for a race.
+#define TESSERA_UNCHECKED __attribute__((no_sanitize("thread")))
+
+#define TESSERA_ATOMIC_AS(name, result)                                     \
+  template <class T>                                                        \
+  TESSERA_UNCHECKED T name(T* address, tessera::cuda::Converted<T> value) { \
+    tessera::cuda::before_atomic(address);                                  \
+    const T old = *address;                                                 \
+    *address = result;                                                      \
+    return old;                                                             \
   }
 #define TESSERA_ATOMIC(name, result)      \
   TESSERA_ATOMIC_AS(name, result)         \
@@ -30,7 +43,9 @@ TESSERA_ATOMIC(atomicXor, old ^ value)
 #undef TESSERA_ATOMIC_AS
 
 template <class T>
-T atomicCAS(T* address, tessera::cuda::Converted<T> expected, tessera::cuda::Converted<T> value) {
+TESSERA_UNCHECKED T atomicCAS(T* address, tessera::cuda::Converted<T> expected,
+                              tessera::cuda::Converted<T> value) {
+  tessera::cuda::before_atomic(address);
   const T old = *address;
   if (old == expected) {
     *address = value;
@@ -39,6 +54,8 @@ T atomicCAS(T* address, tessera::cuda::Converted<T> expected, tessera::cuda::Con
   }
   return old;
 }
+#define atomicCAS_block atomicCAS
+#define atomicCAS_system atomicCAS
 
 #define TESSERA_LOAD(name)   \
   template <class T>         \
@@ -62,8 +79,3 @@ TESSERA_STORE(__stcs)
 TESSERA_STORE(__stwt)
 #undef TESSERA_LOAD
 #undef TESSERA_STORE
-
-/// This only ever feeds inline PTX; it is here so that the error is about that.
-inline size_t __cvta_generic_to_shared(const void* address) {
-  return reinterpret_cast<size_t>(address);
-}

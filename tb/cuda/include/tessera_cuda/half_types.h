@@ -8,43 +8,6 @@
 #include "numbers.h"
 #include "vectors.h"
 
-namespace tessera {
-namespace cuda {
-
-constexpr uint16_t kHalfNan = 0x7fff;
-
-inline float widen(uint16_t half) {
-  const uint32_t sign = uint32_t{half} >> 15 << 31;
-  const uint32_t magnitude = half & 0x7fff;
-  if (magnitude > 0x7c00) return bit_cast<float>(0x7fffffff);
-  if (magnitude == 0x7c00) return bit_cast<float>(sign | 0x7f800000);
-  const uint32_t bits = magnitude < 0x400 ? bit_cast<uint32_t>(float(magnitude) / (1 << 24))
-                                          : (magnitude << 13) + ((127 - 15) << 23);
-  return bit_cast<float>(sign | bits);
-}
-
-/// Rounds once, to nearest even.
-inline uint16_t narrow(double value) {
-  const uint16_t sign = bit_cast<uint64_t>(value) >> 63 << 15;
-  const double magnitude = __builtin_fabs(value);
-  if (!(magnitude < 65520)) return value != value ? kHalfNan : sign | 0x7c00;
-  // Adding 2^28 leaves a last bit of 2^-24, which is the subnormals' own.
-  if (magnitude < 1.0 / (1 << 14))
-    return sign | (bit_cast<uint64_t>(magnitude + (1 << 28)) & 0x7ff);
-  const uint64_t bits = bit_cast<uint64_t>(magnitude) - (uint64_t{1023 - 15} << 52);
-  return sign | (bits + (uint64_t{1} << 41) - 1 + (bits >> 42 & 1)) >> 42;
-}
-
-/// Rounds toward zero, or else away from it.
-inline uint16_t narrow_directed(double value, bool toward_zero) {
-  const uint16_t nearest = narrow(value);
-  const double error = __builtin_fabs(widen(nearest)) - __builtin_fabs(value);
-  return toward_zero ? nearest - (error > 0) : nearest + (error < 0);
-}
-
-}  // namespace cuda
-}  // namespace tessera
-
 struct __half_raw {
   unsigned short x;
 };
@@ -63,6 +26,15 @@ class __half {
   operator __half_raw() const { return {bits_}; }
   operator float() const { return tessera::cuda::widen(bits_); }
 
+  // Templates, so that the type stays trivial, and these are chosen for volatile objects alone.
+  template <class T, class = typename std::enable_if<std::is_same<T, volatile __half>::value>::type>
+  __half(T& other) : bits_(other.bits_) {}
+  template <class = void>
+  void operator=(const __half& other) volatile {
+    bits_ = other.bits_;
+  }
+  operator float() const volatile { return tessera::cuda::widen(bits_); }
+
  private:
   unsigned short bits_;
 };
@@ -72,7 +44,9 @@ struct alignas(4) __half2 {
 
   __half2() = default;
   constexpr __half2(const __half& low, const __half& high) : x(low), y(high) {}
-  constexpr __half2(const __half2_raw& raw) : x(__half_raw{raw.x}), y(__half_raw{raw.y}) {}
+  /// A template, so that `half2({a, b})` has one meaning.
+  template <class Raw, class = typename std::enable_if<std::is_same<Raw, __half2_raw>::value>::type>
+  constexpr __half2(const Raw& raw) : x(__half_raw{raw.x}), y(__half_raw{raw.y}) {}
   operator __half2_raw() const { return {__half_raw(x).x, __half_raw(y).x}; }
 };
 

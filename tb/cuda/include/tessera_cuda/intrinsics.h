@@ -27,6 +27,10 @@ inline double min(float a, double b) { return fmin(a, b); }
 inline double max(float a, double b) { return fmax(a, b); }
 inline double min(double a, float b) { return fmin(a, b); }
 inline double max(double a, float b) { return fmax(a, b); }
+inline long long llmin(long long a, long long b) { return min(a, b); }
+inline long long llmax(long long a, long long b) { return max(a, b); }
+inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 
@@ -64,13 +68,27 @@ TESSERA_UNARY(cospi, cos(M_PI* fmod(x, 2)))
 TESSERA_UNARY(normcdf, erfc(-x* M_SQRT1_2) / 2)
 #undef TESSERA_UNARY
 
+template <class = void>
+void sincospi(double x, double* sine, double* cosine) {
+  *sine = sinpi(x);
+  *cosine = cospi(x);
+}
+template <class = void>
+void sincospif(float x, float* sine, float* cosine) {
+  *sine = sinpif(x);
+  *cosine = cospif(x);
+}
+
 inline float __fdividef(float a, float b) { return a / b; }
 inline float fdividef(float a, float b) { return a / b; }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
 inline float __saturatef(float x) { return x > 0 ? fminf(x, 1) : 0; }
 inline double __dadd_rn(double a, double b) { return a + b; }
 inline double __dsub_rn(double a, double b) { return a - b; }
-inline double __dmul_rn(double a, double b) { return a * b; }
+inline double __dmul_rn(double a, double b) {
+  const volatile double unfused = a * b;
+  return unfused;
+}
 inline double __ddiv_rn(double a, double b) { return a / b; }
 inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline double __dsqrt_rn(double x) { return sqrt(x); }
@@ -81,7 +99,12 @@ TESSERA_TO_INTEGER(__float2ll, float, long long)
 TESSERA_TO_INTEGER(__float2ull, float, unsigned long long)
 TESSERA_TO_INTEGER(__double2int, double, int)
 TESSERA_TO_INTEGER(__double2ll, double, long long)
+TESSERA_TO_INTEGER(__double2uint, double, unsigned)
+TESSERA_TO_INTEGER(__double2ull, double, unsigned long long)
 inline double __int2double_rn(int x) { return x; }
+inline double __uint2double_rn(unsigned x) { return x; }
+inline double __ll2double_rn(long long x) { return x; }
+inline double __ull2double_rn(unsigned long long x) { return x; }
 
 inline int __float_as_int(float x) { return tessera::cuda::bit_cast<int>(x); }
 inline unsigned __float_as_uint(float x) { return tessera::cuda::bit_cast<unsigned>(x); }
@@ -89,6 +112,12 @@ inline float __int_as_float(int x) { return tessera::cuda::bit_cast<float>(x); }
 inline float __uint_as_float(unsigned x) { return tessera::cuda::bit_cast<float>(x); }
 inline long long __double_as_longlong(double x) { return tessera::cuda::bit_cast<long long>(x); }
 inline double __longlong_as_double(long long x) { return tessera::cuda::bit_cast<double>(x); }
+
+inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+inline int __double2loint(double x) { return __double_as_longlong(x); }
+inline double __hiloint2double(int high, int low) {
+  return __longlong_as_double(uint64_t{unsigned(high)} << 32 | unsigned(low));
+}
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -100,6 +129,9 @@ inline unsigned __brev(unsigned x) {
   unsigned reversed = 0;
   for (int bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (x >> bit & 1);
   return reversed;
+}
+inline unsigned long long __brevll(unsigned long long x) {
+  return uint64_t{__brev(x)} << 32 | __brev(x >> 32);
 }
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
   const uint64_t bytes = uint64_t{high} << 32 | low;
@@ -113,16 +145,25 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return (uint64_t{high} << 32 | low) >> shift % 32;
 }
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+  return shift < 32 ? __funnelshift_l(low, high, shift) : low;
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+  return shift < 32 ? __funnelshift_r(low, high, shift) : high;
+}
+inline unsigned __sad(int a, int b, unsigned sum) { return sum + (a < b ? b - a : a - b); }
+inline unsigned __usad(unsigned a, unsigned b, unsigned sum) {
+  return sum + (a < b ? b - a : a - b);
+}
+inline long long __mul64hi(long long a, long long b) { return __int128_t{a} * b >> 64; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return __uint128_t{a} * b >> 64;
+}
 inline int __mulhi(int a, int b) { return int64_t{a} * b >> 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32; }
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 inline int __mul24(int a, int b) {
   return (int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8);
-}
-
-inline int __dp4a(int a, int b, int sum) {
-  for (int shift = 0; shift < 32; shift += 8) sum += int8_t(a >> shift) * int8_t(b >> shift);
-  return sum;
 }
 
 #ifndef __clang__

@@ -3,16 +3,18 @@
 
 #include <stdint.h>
 
+#include <type_traits>
+
 #include "api_types.h"
 #include "vectors.h"
 
 #pragma GCC visibility push(default)
 
-// The runtime sets these whenever it switches to a thread.
-extern uint3 threadIdx;
-extern uint3 blockIdx;
-extern dim3 blockDim;
-extern dim3 gridDim;
+// The runtime sets these whenever it switches to a thread. Each host thread runs its own blocks.
+extern __thread uint3 threadIdx;
+extern __thread uint3 blockIdx;
+extern __thread dim3 blockDim;
+extern __thread dim3 gridDim;
 constexpr int warpSize = 32;
 
 namespace tessera {
@@ -40,26 +42,38 @@ struct Launch {
   const Launch* outer;  ///< whose arguments are being evaluated, if any
 };
 
+/// What is known of a __global__ function. Each keeps one, as a static variable.
 struct Kernel {
   const char* name;
-  void (*thread)(const void* body);
-  const void* body;
+  const char* targets;  ///< the GPUs that the flags named, such as "70,80"
+  /// Calls the function with the arguments that the array points to. Null if we cannot.
+  void (*call)(const void* function, void** arguments);
+  size_t shared_limit;  ///< from cudaFuncSetAttribute, or 0
 };
 
-void run_kernel(const Kernel& kernel);
+/// A kernel's first step. True if it was called only to tell the runtime who it is.
+bool introduce(Kernel& kernel);
 
-/// Every thread runs its own copy of `body`, and so has its own parameters.
-template <class Body>
-void run_grid(const char* name, const Body& body) {
-  run_kernel({name, [](const void* shared) { Body (*static_cast<const Body*>(shared))(); }, &body});
-}
+void run_kernel(const Kernel& kernel, void (*thread)(const void* body), const void* body);
 
-char& dynamic_shared();
+/// Whether the caller is part of a kernel. That cannot change while a function runs.
+__attribute__((const)) bool on_device();
 
-/// Makes a __shared__ variable known to the bounds checks.
+struct Extent {
+  const volatile void* start;
+  size_t bytes;
+};
+
+/// Makes a __shared__ variable known to the bounds checks. `locate` gives the caller's own copy.
 struct SharedBounds {
-  SharedBounds(const volatile void* start, size_t bytes);
+  explicit SharedBounds(Extent (*locate)(), bool dynamic = false);
+  SharedBounds(const SharedBounds&) = delete;
+  SharedBounds& operator=(const SharedBounds&) = delete;
+  ~SharedBounds();
 };
+
+/// Spare bytes on both sides of dynamic shared memory, and the most that any GPU has.
+constexpr size_t kSharedMargin = 16 << 10, kSharedCapacity = 228 << 10;
 
 struct Tally {
   int threads;  ///< that reached the barrier
@@ -67,6 +81,9 @@ struct Tally {
 };
 
 Tally block_barrier(bool predicate, Site site);
+
+/// PTX's barrier `number`, for so many threads; 0 means the whole block.
+void named_barrier(unsigned number, unsigned threads, bool wait, Site site);
 
 struct Exchange {
   uint32_t lanes;          ///< that took part
@@ -80,6 +97,12 @@ Exchange exchange(const char* function, uint32_t mask, uint64_t value, Site site
 /// Lets the block's other threads run.
 void yield();
 
+/// Waits for all earlier blocks to finish. Whatever shows the order of blocks comes after this.
+void take_turn();
+
+/// take_turn(), and makes way on the terminal.
+void before_printing();
+
 /// Waits for the warp's other lanes to come this far, or to stop elsewhere. Not so on the host.
 void converge();
 
@@ -89,30 +112,36 @@ T in_step(T value) {
   return value;
 }
 
-/// A WMMA call as one lane makes it. The enumerations are those of the warp instructions.
+/// A WMMA call or an mma.m8n8k4 as one lane makes it. Shapes and roles are the warp instructions'.
 struct MatrixCall {
-  enum Operation : uint8_t { load = 0, store = 1, mma = 3 };
+  enum Operation : uint8_t { load, store, mma, mma_884 };
 
-  Operation operation;
-  uint8_t shape;
-  uint8_t role;
-  bool column_major;
-  bool c_is_float;
-  bool d_is_float;
-  bool saturate;
+  struct Form {
+    Operation operation;
+    uint8_t shape;
+    uint8_t role;
+    bool column_major;  ///< of the memory, or in a product of A
+    bool b_column_major;
+    bool c_is_float;
+    bool d_is_float;
+    bool saturate;
+  } form;
   unsigned ldm;
   const void* memory;
+  Site site;
   void* d;  ///< the elements of the fragment that is loaded, stored or computed
   const void* a;
   const void* b;
   const void* c;
 };
 
-void matrix_call(const MatrixCall& call, Site site);
+void matrix_call(const MatrixCall& call);
 
-[[noreturn]] void trap(Site site);
+/// Writes a warning, unless it has been given. Returns true, so that it can initialise a flag.
+bool warn(const char* message);
 
-__attribute__((error("tessera-cc: inline PTX is not supported"))) void inline_ptx();
+/// Stops the program, naming the thread.
+[[noreturn]] void trap(const char* cause, Site site);
 
 template <class T>
 struct Identity {

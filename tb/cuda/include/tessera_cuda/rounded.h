@@ -43,6 +43,7 @@ TESSERA_ROUNDED(__fsqrt, float, sqrtf(x), (float a), a)
 TESSERA_ROUNDED(__int2float, double, float(x), (int a), a)
 TESSERA_ROUNDED(__uint2float, double, float(x), (unsigned a), a)
 TESSERA_ROUNDED(__ll2float, long long, float(x), (long long a), a)
+TESSERA_ROUNDED(__ull2float, unsigned long long, float(x), (unsigned long long a), a)
 TESSERA_ROUNDED(__double2float, double, float(x), (double a), a)
 // clang-format on
 #undef TESSERA_ROUNDED

@@ -59,12 +59,13 @@ inline void __syncwarp(unsigned mask = 0xffffffff, TESSERA_SITE) {
   tessera::cuda::exchange("__syncwarp", mask, 0, site);
 }
 
-// One thread runs at a time, so memory is always in order.
-inline void __threadfence() {}
+// One thread of a block runs at a time, so its memory is always in order.
+inline void __threadfence() { tessera::cuda::take_turn(); }
 inline void __threadfence_block() {}
-inline void __threadfence_system() {}
+inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned) { tessera::cuda::yield(); }
-[[noreturn]] inline void __trap(TESSERA_SITE) { tessera::cuda::trap(site); }
+[[noreturn]] inline void __trap(TESSERA_SITE) { tessera::cuda::trap("__trap", site); }
+[[noreturn]] inline void __brkpt(TESSERA_SITE) { tessera::cuda::trap("__brkpt", site); }
 
 // A shuffle works in segments of `width` lanes. A source beyond reach gives the lane's own value.
 template <class T>
@@ -93,6 +94,10 @@ T __shfl_xor_sync(unsigned mask, T value, int flip, int width = 32, TESSERA_SITE
 
 inline unsigned __activemask(TESSERA_SITE) {
   return tessera::cuda::exchange("__activemask", 0, 0, site).lanes;
+}
+inline int __uni_sync(unsigned mask, int predicate, TESSERA_SITE) {
+  const auto met = tessera::cuda::exchange("__uni_sync", mask, predicate != 0, site);
+  return lanes_with(met, predicate != 0) == met.lanes;
 }
 inline unsigned __ballot_sync(unsigned mask, int predicate, TESSERA_SITE) {
   return lanes_with(tessera::cuda::exchange("__ballot_sync", mask, predicate != 0, site), 1);
