@@ -72,20 +72,16 @@ module tc_gemm
     input  logic                   m_axi_rlast_i
 );
 
-  function automatic bit is_side(int value, int least);
-    return value >= least && value <= 512 && value == 1 << $clog2(value);
-  endfunction
-
-  if (DataWidth != 32 && DataWidth != 64 && DataWidth != 128) begin : gen_bad_width
+  if (!(DataWidth inside {32, 64, 128})) begin : gen_bad_width
     $fatal(1, "tc_gemm: DataWidth must be 32, 64 or 128");
   end
-  if (!is_side(BlockRows, 16)) begin : gen_bad_rows
+  if (!(BlockRows inside {16, 32, 64, 128, 256, 512})) begin : gen_bad_rows
     $fatal(1, "tc_gemm: BlockRows must be a power of two, 16 to 512");
   end
-  if (!is_side(BlockColumns, 16)) begin : gen_bad_columns
+  if (!(BlockColumns inside {16, 32, 64, 128, 256, 512})) begin : gen_bad_columns
     $fatal(1, "tc_gemm: BlockColumns must be a power of two, 16 to 512");
   end
-  if (!is_side(SliceDepth, 8)) begin : gen_bad_depth
+  if (!(SliceDepth inside {8, 16, 32, 64, 128, 256, 512})) begin : gen_bad_depth
     $fatal(1, "tc_gemm: SliceDepth must be a power of two, 8 to 512");
   end
   if (|MemoryFirst[3:0] || !(&MemoryLast[3:0]) || MemoryLast <= MemoryFirst) begin : gen_bad_memory

@@ -1,5 +1,8 @@
 // The engine as its host sees it: registers, the queue, the interrupt, and what it refuses.
 
+#include <array>
+#include <bit>
+
 #include "gemm/rigs.hpp"
 #include "support/catch.hpp"
 #include "verify/random_commands.hpp"
@@ -74,9 +77,7 @@ TEST_CASE("a bad command ends with its cause, and moves nothing") {
                 {[](C& c) { c.a.address = kBase - 16; }, [](C& c) { c.b.stride = 1U << 31; },
                  [](C& c) { c.c.address = 0xfffffff0; }, [](C& c) { c.d.stride = 0xfffffff0; },
                  [](C& c) { c.d.address = kNarrowLast + 1 - 20 * 80 + 16; }});
-  check_refused(TC_GEMM_BAD_OVERLAP, {[](C& c) {
-                                        c.c = {c.d.address, 96};
-                                      },
+  check_refused(TC_GEMM_BAD_OVERLAP, {[](C& c) { c.c = {c.d.address, 96}; },
                                       [](C& c) { c.c = c.d, c.flags |= TC_GEMM_C_BY_COLUMN; }});
 }
 
@@ -144,6 +145,29 @@ TEST_CASE("an abort ends the running and the waiting command soon, and is nothin
   CHECK(tc_gemm_wait(&rig, 2) == TC_GEMM_ABORTED);
   CHECK(rig.read(TC_GEMM_FAILED) == 1);
   CHECK(rig.cycle() - start < 300);
+}
+
+TEST_CASE("an abort or a reset is heeded in every cycle of a command's check") {
+  Bench bench;
+  GemmRig& rig = *bench.rig;
+  tc_gemm_command bad = bench.command;
+  bad.d.stride = 16;  // D is checked last
+  const auto start = [&](const tc_gemm_command& command, int cycles) {
+    const auto words = std::bit_cast<std::array<std::uint32_t, 12>>(command);
+    for (std::uint32_t i = 0; i < words.size(); ++i) rig.write(TC_GEMM_COMMAND + 4 * i, words[i]);
+    rig.write(TC_GEMM_CONTROL, TC_GEMM_START);
+    for (int i = 0; i < cycles; ++i) rig.tick();
+  };
+  for (int cycles = 0; cycles < 50; ++cycles) {
+    CAPTURE(cycles);
+    start(bench.command, cycles);
+    tc_gemm_abort(&rig);
+    CHECK(tc_gemm_wait(&rig, 1) == TC_GEMM_ABORTED);
+    tc_gemm_clear(&rig);
+    start(bad, cycles);
+    rig.reset();
+    CHECK(rig.read(TC_GEMM_CAUSE) == TC_GEMM_OK);
+  }
 }
 
 TEST_CASE("the interrupt stays until it is acknowledged, and can be masked") {
