@@ -28,4 +28,4 @@ run_yosys "$name.yosys.log" "
 
 python3 scripts/fpga/soc_floorplan.py "$name.json" "$name.planned.json"
 scripts/fpga/route.sh "$name" "$name/soc.lpf" "$mhz" 1
-echo "Wrote $name.bit; docs/soc.md says how to load it"
+echo "Wrote $name.bit; make fpga-load DESIGN=soc loads it"
