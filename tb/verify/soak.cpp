@@ -9,6 +9,7 @@
 #include "model/stimulus.hpp"
 #include "sim/devices.hpp"
 #include "sim/dot_unit.hpp"
+#include "verify/random_commands.hpp"
 #include "verify/random_programs.hpp"
 
 namespace tessera {
@@ -18,6 +19,7 @@ namespace {
 constexpr double kSeeds = 1000;
 constexpr std::size_t kDotsPerSeed = 1'000'000;
 constexpr std::size_t kInstructionsPerSeed = 10'000;
+constexpr unsigned kCommandsPerSeed = 10;
 
 std::string words(std::span<const Word> values) {
   std::string text;
@@ -73,6 +75,18 @@ void soak_programs(Simulate simulate, std::uint64_t seed, SoakReport& report) {
   }
 }
 
+// One command is long enough for several blocks, and the others are short.
+void soak_commands(std::uint64_t seed, SoakReport& report) {
+  Stimulus random(seed);
+  const MemoryOptions memory{.latency = 1 + random.below(100),
+                             .bandwidth = random.one_in(4) ? 2.0 : 8.0,
+                             .stall_percent = random.one_in(2) ? random.below(50) : 0};
+  const auto rig = simulate_gemm_rig({.seed = seed, .memory = memory, .trace = {}});
+  report.failure = check_random_commands(*rig, seed, 1, {300});
+  if (!report.failure) report.failure = check_random_commands(*rig, seed, kCommandsPerSeed - 1);
+  report.commands += kCommandsPerSeed;
+}
+
 }  // namespace
 
 SoakReport run_soak(const SoakOptions& options, const Progress& progress) {
@@ -90,6 +104,7 @@ SoakReport run_soak(const SoakOptions& options, const Progress& progress) {
            {seed % 10 == 9 ? simulate_sm : simulate_subcore, simulate_board_subcore}) {
         if (!report.failure) soak_programs(simulate, seed, report);
       }
+      if (!report.failure) soak_commands(seed, report);
     } catch (const HardwareError& error) {
       report.failure = error.what();
     }

@@ -1,4 +1,4 @@
-// The long random run: dot products and warp programs on the RTL, against the model.
+// The long random run: dot products, warp programs and GEMM commands on the RTL, against the model.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,7 @@ struct SoakReport {
   std::uint64_t dots = 0;
   std::uint64_t instructions = 0;
   std::uint64_t resets = 0;            ///< with instructions in flight
+  std::uint64_t commands = 0;          ///< of the GEMM engine
   std::optional<std::string> failure;  ///< the first, at which the run stopped
 };
 

@@ -70,5 +70,6 @@ TEST_CASE("a shard of the soak runs its own seeds, and no others", "[long]") {
   CHECK(report.dots == 1'000'000);
   CHECK(report.instructions >= 20'000);
   CHECK(report.resets > 0);
+  CHECK(report.commands == 10);
   CHECK_THROWS_AS(run_soak({.shard = 4, .shards = 3}), Error);
 }
