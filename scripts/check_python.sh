@@ -13,7 +13,7 @@ export TESSERA_TOOLS=$work/tools CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-$(nproc)}
 
 "${PYTHON:-python3}" -m venv --system-site-packages venv
 export PATH=$work/venv/bin:$PATH
-pip install -q pytest torch transformers
+pip install -q pytest ml_dtypes torch transformers
 run_tests() { python -m pytest -q -p no:cacheprovider "$@"; }
 
 echo "== a wheel from the last commit"

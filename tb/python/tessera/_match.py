@@ -77,8 +77,8 @@ def match(
 ) -> Match:
     """Every generation and plan for which `matmul(a, b, c)` has all of `d`'s bits.
 
-    `arch` limits the search to one generation. Rare plans are tried only if no usual one matches,
-    or with `all`. For a batch, one candidate must explain every product.
+    `arch` limits the search to one generation. `all` adds the rare plans even if a usual one
+    matches; docs/plans.md lists what is tried. For a batch, one candidate must explain it all.
     """
     only = None if arch is None else _arguments.string("arch", arch)
     search = _native.Search(only, all, True, _arguments.thread_count(threads))

@@ -21,26 +21,30 @@ from tessera._formats import to_array
 from tessera._ops import conv2d, matmul
 from tessera._torch import recorder
 from tessera._torch.autocast import follow_cuda_autocast
-from tessera._torch.calls import Call, Convolution, Product, as_conv2d
+from tessera._torch.calls import Call, Convolution, Product
 from tessera._torch.describe import describe
 from tessera._torch.listen import listen
+from tessera._torch.planar import as_conv2d
 from tessera._torch.profile import load
 from tessera._torch.replay import Replay
 from tessera._torch.report import EmulationWarning, Report, note_passed, warn
 
 __all__ = ["EmulationWarning", "Report", "emulate", "record"]
 
+_INFINITY = 0x7C00  # in FP16
+
 
 def _to_fp16(x: Tensor) -> tuple[Tensor, int, int]:
     """The rounded tensor, and how many values overflowed and were flushed to zero."""
     with np.errstate(over="ignore"):
         half = to_array("an operand", x, "float16")
-    values = to_array("an operand", x, "float64" if x.dtype == torch.float64 else "float32")
     sizes = half.view(np.int16) & 0x7FFF  # NumPy is slow at FP16, and fast at its bits
-    infinite, zero = (np.count_nonzero(sizes == bits) for bits in (0x7C00, 0))
-    overflowed = infinite and infinite - np.count_nonzero(np.isinf(values))
-    flushed = zero and zero - np.count_nonzero(values == 0)
-    return torch.from_numpy(half), int(overflowed), int(flushed)
+    overflowed = flushed = 0
+    if sizes.max(initial=0) >= _INFINITY:
+        overflowed = int(np.count_nonzero(sizes == _INFINITY)) - int(x.double().isinf().sum())
+    if (kept := np.count_nonzero(sizes)) < sizes.size:
+        flushed = int((x.float() if x.element_size() == 1 else x).count_nonzero()) - int(kept)
+    return torch.from_numpy(half), overflowed, flushed
 
 
 @dataclass
@@ -67,7 +71,8 @@ class _InFp16:
                 if call.beta != 0:
                     result.add_(call.c.to(wide) * call.beta)
         self.report.emulated[name] += 1
-        return result.to(getattr(call, "out_dtype", None) or call.a.dtype)
+        first = call.c if isinstance(call, Product) and call.c is not None else call.a
+        return result.to(getattr(call, "out_dtype", None) or first.dtype)
 
     def passed(self, name: str) -> None:
         note_passed(self.report, name)

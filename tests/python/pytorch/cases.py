@@ -53,23 +53,31 @@ def addmm(dtype, m, k, n, c_shape, **scales):
     return lambda x: torch.addmm(x(dtype, *c_shape), x(dtype, m, k), x(dtype, k, n), **scales)
 
 
-def conv(dtype, batch, inputs, outputs, size, kernel, stride=1, bias=False, layout=None):
+def conv(dtype, batch, inputs, outputs, size, kernel, stride=1, bias=False, layout=None, groups=1):
     def run(x):
         image = x(dtype, batch, inputs, size, size).to(memory_format=layout)
-        weight, added = x(dtype, outputs, inputs, kernel, kernel), x(dtype, outputs)
-        return functional.conv2d(image, weight, added if bias else None, stride, kernel // 2)
+        weight, added = x(dtype, outputs, inputs // groups, kernel, kernel), x(dtype, outputs)
+        return functional.conv2d(
+            image, weight, added if bias else None, stride, kernel // 2, 1, groups
+        )
 
     return run
 
 
 def scaled(dtype, fast=False, by_row=False, bias=False, b_type=torch.float8_e4m3fn, size=1):
     def run(x):
-        a, b = x(torch.float8_e4m3fn, 64, 512), x(b_type, 128, 512).T
-        scales = (x(FP32, 64, 1), x(FP32, 1, 128)) if by_row else (x(FP32) * size, x(FP32))
+        a, b = x(torch.float8_e4m3fn, 512 if by_row else 64, 512), x(b_type, 128, 512).T
+        scales = (x(FP32, 512, 1), x(FP32, 1, 128)) if by_row else (x(FP32) * size, x(FP32))
         added = x(dtype, 128) if bias else None
         return torch._scaled_mm(a, b, *scales, added, out_dtype=dtype, use_fast_accum=fast)
 
     return run
+
+
+def scaled_by_recipe(x):
+    a, b = x(torch.float8_e4m3fn, 32, 512), x(torch.float8_e4m3fn, 64, 512).T
+    whole = functional.ScalingType.TensorWise
+    return functional.scaled_mm(a, b, x(FP32), whole, x(FP32), whole, use_fast_accum=True)
 
 
 def attention(dtype, kernel, length, width, causal=False, mask=False, heads=2):
@@ -78,6 +86,42 @@ def attention(dtype, kernel, length, width, causal=False, mask=False, heads=2):
         added = x(dtype, length, length) if mask else None
         with sdpa_kernel(getattr(SDPBackend, f"{kernel}_ATTENTION")):
             return functional.scaled_dot_product_attention(q, k, v, added, is_causal=causal)
+
+    return run
+
+
+def next_token(x):
+    query, cache = x(FP16, 16, 8, 1, 128) * 4, x(FP16, 2, 16, 2, 100, 128)
+    return functional.scaled_dot_product_attention(query, *cache, enable_gqa=True)
+
+
+def residual_network(x):
+    """Between its products it has only steps that every processor rounds alike."""
+
+    def layer(image, outputs, kernel, stride=1):
+        weight = x(FP16, outputs, image.shape[1], kernel, kernel) * (2**-4 if kernel > 1 else 2**-3)
+        return functional.conv2d(image, weight, x(FP16, outputs), stride, kernel // 2)
+
+    image = functional.max_pool2d(layer(x(FP16, 2, 3, 64, 64), 64, 7, 2).relu(), 3, 2, 1)
+    for width, stride in ((64, 1), (128, 2), (256, 2)):
+        shortcut = image if stride == 1 else layer(image, width, 1, stride)
+        image = (layer(layer(image, width, 3, stride).relu(), width, 3) + shortcut).relu()
+    return functional.linear(image.amax((2, 3)), x(FP16, 1000, 256), x(FP16, 1000))
+
+
+def transformer(dtype):
+    def run(x):
+        def dense(rows, outputs):
+            weight = x(dtype, outputs, rows.shape[-1]) * 2**-5
+            return functional.linear(rows, weight, x(dtype, outputs))
+
+        state = x(dtype, 1, 19, 384)
+        for _ in range(2):
+            q, k, v = dense(state, 3 * 384).unflatten(-1, (3, 6, 64)).permute(2, 0, 3, 1, 4)
+            heads = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+            state = state + dense(heads.transpose(1, 2).flatten(2), 384)
+            state = state + dense(dense(state, 3072).relu(), 384)
+        return state
 
     return run
 
@@ -112,21 +156,36 @@ EXACT = {
     "conv, channels last": conv(FP16, 2, 3, 64, 64, 7, 2, layout=torch.channels_last),
     "conv, 1x1 in rounded parts": conv(FP16, 1, 1024, 256, 14, 1),
     "conv, interleaved": conv(FP16, 1, 16, 16, 32, 3),
+    "conv, 1x1, interleaved": conv(FP16, 1, 96, 256, 32, 1, 2),
     "conv, no Tensor Core": conv(FP16, 1, 3, 16, 32, 3),
     "conv, TF32, dealt parts": conv(FP32, 1, 256, 256, 14, 3),
+    "conv, TF32, three channels": conv(
+        FP32, 2, 3, 64, 14, 3, bias=True, layout=torch.channels_last
+    ),
+    "conv, depthwise": conv(FP16, 2, 192, 192, 28, 3, groups=192),
+    "conv, depthwise with a bias": conv(FP16, 2, 96, 96, 56, 3, 2, bias=True, groups=96),
+    "conv, 3-D": lambda x: functional.conv3d(x(FP16, 1, 64, 4, 16, 16), x(FP16, 32, 64, 3, 3, 3)),
+    "conv, transposed": lambda x: torch.conv_transpose2d(
+        x(FP16, 1, 64, 16, 16), x(FP16, 64, 32, 4, 4), None, 2, 1
+    ),
     "scaled_mm": scaled(FP32),
+    "scaled_mm, by recipe": scaled_by_recipe,
     "scaled_mm, fast": scaled(FP32, fast=True),
     "scaled_mm, mixed, with a bias": scaled(BF16, bias=True, b_type=torch.float8_e5m2),
+    "scaled_mm, by row": scaled(FP16, by_row=True, bias=True),
     "scaled_mm, into FP8": scaled(torch.float8_e4m3fn, size=512),
     "attention, cuDNN, causal": attention(FP16, "CUDNN", 300, 64, causal=True),
     "attention, cuDNN, BF16, masked": attention(BF16, "CUDNN", 200, 128, mask=True),
+    "attention, one query": next_token,
+    "attention, flash": attention(FP16, "FLASH", 256, 64, heads=12),
     "attention, efficient, causal": attention(BF16, "EFFICIENT", 200, 128, causal=True),
+    "attention, efficient, masked": attention(FP16, "EFFICIENT", 200, 48, mask=True),
+    "a residual network": residual_network,
+    "a transformer": transformer(FP16),
+    "a transformer, BF16": transformer(BF16),
 }
 # Their kernels follow no plan that we know.
 INEXACT = {
-    "attention, efficient, masked": attention(FP16, "EFFICIENT", 200, 48, mask=True),
-    "attention, flash": attention(FP16, "FLASH", 200, 64),
-    "scaled_mm, by row": scaled(BF16, by_row=True),
     "a matrix times a vector": linear(FP16, 1, 1000, 100),
     "flash attention in parts": attention(FP16, "FLASH", 300, 64),
 }

@@ -17,7 +17,7 @@ attend = functional.scaled_dot_product_attention
 def state():
     flags = torch.backends
     fused = flags.mkldnn.enabled, flags.mha.get_fastpath_enabled(), flags.cuda.flash_sdp_enabled()
-    return *fused, torch.autocast.__init__
+    return *fused, dict(vars(torch.autocast))
 
 
 @pytest.mark.usefixtures("_quiet")
@@ -90,6 +90,8 @@ def test_what_holds_no_inexact_product_is_untouched(function, mode):
         ("conv_tbc", lambda x: torch.conv_tbc(x, x, x[0, 0])),
         ("_cdist_forward", lambda x: torch.cdist(x[0, :3], x[1, :3])),
         ("_euclidean_dist", lambda x: torch.cdist(x, x)),
+        ("_weight_int8pack_mm", lambda x: torch._weight_int8pack_mm(x[0], x[1].char(), x[0, 0])),
+        ("cond", lambda x: torch.ops.higher_order.cond(True, torch.mm, torch.add, tuple(x))),
         ("_trilinear", lambda x: functional.bilinear(x[0], x[1], x)),
         ("mm", lambda x: x[0].cfloat() @ x[1].cfloat()),
         ("mm", lambda x: torch.mm(x[0].to_sparse(), x[1])),

@@ -42,8 +42,11 @@ def test_a_profile_gives_the_gpus_bits_for_another_input(gpu, name):
         ("addmm, a whole C", True),
         ("conv, 3x3 with a bias", True),
         ("conv, channels last", True),
+        ("conv, depthwise", True),
         ("scaled_mm", True),
         ("attention, cuDNN, causal", True),
+        ("attention, one query", True),
+        ("attention, flash", True),
         ("attention, efficient, causal", True),
         ("linear, in parts", False),
         ("conv, interleaved", False),
@@ -82,13 +85,27 @@ def test_autocast_gives_cudas_types(gpu, name):
         assert cases.autocast_type(name, "cpu") == recorded(gpu, "autocast", name)
 
 
-def test_autocast_can_be_turned_off_by_a_tensors_own_device():
-    x = torch.ones(2)
+@pytest.mark.parametrize("device", ["cuda", "cpu"])
+def test_autocast_answers_to_either_devices_name(device):
+    x = torch.ones(2).half()
+    made_before = torch.autocast(device, enabled=False)
     with emulate(mode="gpu"), torch.autocast("cuda"):
-        assert x.half().exp().dtype == torch.float32
-        with torch.autocast(x.device.type, enabled=False):
-            assert x.half().exp().dtype == torch.float16
-    assert not torch.is_autocast_enabled("cuda")
+        for off in (made_before, torch.autocast(device, enabled=False)):
+            with off:
+                assert x.exp().dtype == torch.float16
+                assert not torch.is_autocast_enabled(device)
+            assert x.exp().dtype == torch.float32
+            assert torch.is_autocast_enabled(device)
+    assert not torch.is_autocast_enabled(device)
+    assert torch.get_autocast_dtype("cpu") == torch.bfloat16
+
+
+def test_the_cpus_autocast_around_the_block_follows_cudas_rules():
+    x = torch.ones(2, 2)
+    with torch.autocast("cpu"):
+        with emulate("hopper", mode="gpu"):
+            assert ((x @ x).dtype, (x @ x).exp().dtype) == (torch.bfloat16, torch.float32)
+        assert (x @ x).exp().dtype == torch.bfloat16
 
 
 @pytest.mark.parametrize(
@@ -142,3 +159,7 @@ def test_pytorchs_own_errors_and_layouts_are_kept():
         assert torch.conv2d(x, x[..., :2, :2]).is_contiguous(memory_format=torch.channels_last)
         with pytest.raises(RuntimeError, match="dtype"):
             x[0, 0] @ x[0, 0].float()
+        with pytest.raises(RuntimeError, match="dtype"):
+            functional.linear(x[0, 0], x[0, 0], x[0, 0, 0].float())
+        with pytest.raises(RuntimeError, match="dtype"):
+            functional.scaled_dot_product_attention(x, x, x.float())

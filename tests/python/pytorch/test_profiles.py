@@ -28,7 +28,7 @@ def _cpu_as_gpu(monkeypatch):
     monkeypatch.setattr(recorder, "_DEVICE", "cpu")
 
 
-@pytest.mark.usefixtures("_any_mode", "_cpu_as_gpu")
+@pytest.mark.usefixtures("_cpu_as_gpu")
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 @pytest.mark.parametrize(
     ("make", "shape", "plan"),
@@ -50,6 +50,10 @@ def _cpu_as_gpu(monkeypatch):
             (2, 256, 300),
             {"channel_group": 32},
         ),
+        (lambda: nn.Conv2d(96, 96, 7, 1, 3, groups=96), (16, 96, 7, 7), {"unit": "fma"}),
+        (lambda: nn.Conv2d(3, 64, 3, 1, 1, bias=False), (1, 3, 112, 112), {"unit": "fma"}),
+        (lambda: nn.Conv3d(32, 40, (2, 3, 2), 1, 1), (1, 32, 5, 14, 14), {"channel_group": 16}),
+        (lambda: nn.ConvTranspose2d(64, 40, 4, 2, 1), (1, 64, 14, 20), {"channel_group": 32}),
     ],
 )
 def test_a_planted_plan_is_found_and_holds_for_another_input(make, shape, plan, dtype, tmp_path):

@@ -1,4 +1,4 @@
-"""Attention in the order of the GPU's three fused kernels.
+"""Attention in the order of the GPU's fused kernels.
 
 Each takes the keys in blocks, multiplies unnormalised exponentials by V, and divides last. They
 differ in the blocks' order, in where they scale, and in how their threads add up the exponentials.
@@ -6,6 +6,7 @@ differ in the blocks' order, in where they scale, and in how their threads add u
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import torch
@@ -21,7 +22,7 @@ from tessera._torch.describe import attention_kernels
 PLANS: list[dict[str, Any]] = [
     {"kernel": kernel, "key_block": block}
     for block in (128, 64, 256, 32)
-    for kernel in ("cudnn", "flash", "efficient")
+    for kernel in ("cudnn", "cudnn-sm80", "flash", "efficient")
 ]
 _WARP_KEYS = 32  # in the efficient kernel
 
@@ -29,10 +30,16 @@ _WARP_KEYS = 32  # in the efficient kernel
 def usual_plan(call: Attention, arch: str) -> dict[str, Any]:
     kernels = attention_kernels()
     if "cudnn" in kernels and (arch == "hopper" or len(kernels) == 1):
-        return {"kernel": "cudnn", "key_block": 128}
+        if arch == "hopper" and call.a.shape[-2] > 1:
+            return {"kernel": "cudnn", "key_block": 128}
+        return {"kernel": "cudnn-sm80", "key_block": 64}
     if "flash" in kernels and call.attn_mask is None and arch not in ("volta", "turing"):
         return {"kernel": "flash", "key_block": 128}
     return {"kernel": "efficient", "key_block": 64 if call.value.shape[-1] <= 64 else 128}
+
+
+def allowed_plans() -> list[dict[str, Any]]:
+    return [plan for plan in PLANS if plan["kernel"].startswith(tuple(attention_kernels()))]
 
 
 def fused_multiply_add(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
@@ -55,20 +62,20 @@ def _scaled(call: Attention, keys: slice, scores: Tensor, kernel: str) -> tuple[
     if call.attn_mask is not None:
         mask = call.attn_mask.expand(*scores.shape[:-1], call.b.shape[-2])[..., keys]
         mask = torch.where(mask, 0, -math.inf) if mask.dtype == torch.bool else mask
-        return fused_multiply_add(scores, scale, mask) * log2_e, one
-    if kernel == "efficient":
+        if "cudnn" in kernel:
+            return fused_multiply_add(scores, scale, mask) * log2_e, one
+        return (scores * scale + mask) * log2_e, one
+    if kernel in ("efficient", "cudnn-sm80"):
         return scores * scale * log2_e, one
     if kernel == "flash" and scale > 0:
         return scores, scale * log2_e
     return scores * (scale * log2_e), one
 
 
-def _by_thread(weights: Tensor, start: Tensor) -> Tensor:
-    """Four threads share a row. Each has two of every eight keys, and adds its own in order."""
+def _by_thread(weights: Tensor) -> list[Tensor]:
+    """Four threads share a row. Each has two of every eight keys, and adds them in this order."""
     shares = pad(weights, (0, -weights.shape[-1] % 8)).unflatten(-1, (-1, 4, 2))
-    for column in shares.transpose(-3, -2).flatten(-2).unbind(-1):
-        start = start + column
-    return start
+    return list(shares.movedim((-3, -1), (0, 1)).flatten(0, 1))
 
 
 def _across_threads(sums: Tensor, kernel: str) -> Tensor:
@@ -77,14 +84,14 @@ def _across_threads(sums: Tensor, kernel: str) -> Tensor:
 
 
 def _add_weights(total: Tensor, shrink: Tensor, weights: Tensor, kernel: str) -> Tensor:
-    zero = total.new_zeros(())
     if kernel == "flash":
-        return _by_thread(weights, total * shrink)
-    if kernel == "cudnn":
-        return fused_multiply_add(total, shrink, _by_thread(weights, zero))
+        first, *rest = _by_thread(weights)
+        return reduce(torch.add, rest, fused_multiply_add(total, shrink, first))
+    if "cudnn" in kernel:
+        return fused_multiply_add(total, shrink, reduce(torch.add, _by_thread(weights)))
     total = total * shrink
     for warp in weights.split(_WARP_KEYS, -1):
-        total = total + _across_threads(_by_thread(warp, zero), kernel)
+        total = total + _across_threads(reduce(torch.add, _by_thread(warp)), kernel)
     return total
 
 
@@ -111,7 +118,7 @@ def fused(call: Attention, engine: dict[str, Any], kernel: str, key_block: int) 
         sums = matmul(weights.to(values.dtype), values[..., block, :], sums * shrink, **engine)
     total = total if kernel == "efficient" else _across_threads(total, kernel)
     total = total.masked_fill(total == 0, 1)
-    inverse = _apply(reciprocal, total) if kernel == "cudnn" else total.reciprocal()
+    inverse = _apply(reciprocal, total) if "cudnn" in kernel else total.reciprocal()
     result = (sums * inverse).to(values.dtype)
     # The kernels lay the result out like the queries, and the next product's plan depends on that.
     return torch.empty_like(call.a).copy_(result) if result.shape == call.a.shape else result

@@ -1,6 +1,8 @@
 """CUDA's autocast, for CPU tensors.
 
 PyTorch turns `autocast("cuda")` off where there is no GPU, and casts only CUDA tensors under it.
+Within a block the CPU stands for the GPU. So the two share one state, and a model may ask for it or
+change it by either name, "cuda" or `x.device.type`.
 """
 
 import threading
@@ -27,10 +29,25 @@ renorm rpow rsqrt sinh smooth_l1_loss soft_margin_loss softmax softmin softplus 
 triplet_margin_loss"""
 _WIDEST = "addcdiv addcmul atan2 bilinear cross dot grid_sample scatter_add tensordot vdot"
 _POLICIES = {name: names for names in (_NARROW, _WIDE, _WIDEST) for name in names.split()}
+_DEVICES = ("cuda", "cpu")
 
 _lock = threading.Lock()
 _threads: list[int] = []  # one entry for each open block
-_pytorch_init = torch.autocast.__init__
+_PYTORCH = {name: getattr(torch.autocast, name) for name in ("__init__", "__enter__", "__exit__")}
+
+
+def _is_followed(device_type: str) -> bool:
+    return threading.get_ident() in _threads and device_type in _DEVICES
+
+
+def _state(device_type: str) -> tuple[bool, torch.dtype]:
+    return torch.is_autocast_enabled(device_type), torch.get_autocast_dtype(device_type)
+
+
+def _set_state(state: tuple[bool, torch.dtype], devices: Sequence[str] = _DEVICES) -> None:
+    for device_type in devices:
+        torch.set_autocast_enabled(device_type, state[0])
+        torch.set_autocast_dtype(device_type, state[1])
 
 
 def _init(
@@ -40,16 +57,31 @@ def _init(
     enabled: bool = True,
     cache_enabled: bool | None = None,
 ) -> None:
-    """Within a block the CPU stands for the GPU, so `autocast(x.device.type)` means it too."""
-    if threading.get_ident() in _threads and device_type in ("cuda", "cpu"):
-        _pytorch_init(self, "cuda", dtype, False, cache_enabled)
+    followed = _is_followed(device_type)
+    _PYTORCH["__init__"](self, device_type, dtype, enabled and not followed, cache_enabled)
+    if followed:
         self._enabled = enabled
-    else:
-        _pytorch_init(self, device_type, dtype, enabled, cache_enabled)
+
+
+def _for_both_devices(method: Any) -> Any:
+    def mirrored(self: Any, *args: Any) -> Any:
+        result = method(self, *args)
+        if _is_followed(self.device):
+            _set_state(_state(self.device))
+        return result
+
+    return mirrored
+
+
+_OURS = {name: _for_both_devices(method) for name, method in _PYTORCH.items()} | {"__init__": _init}
 
 
 def _is_cast(x: object) -> bool:
     return isinstance(x, Tensor) and x.dtype in (torch.float16, torch.bfloat16, torch.float32)
+
+
+def _is_fp32(x: object) -> bool:
+    return isinstance(x, Tensor) and x.dtype == torch.float32
 
 
 class _Casts(TorchFunctionMode):
@@ -57,32 +89,40 @@ class _Casts(TorchFunctionMode):
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}
+        enabled, dtype = _state("cuda")
+        if not enabled:
+            return func(*args, **kwargs)
         name = getattr(func, "__name__", "")
         policy = _POLICIES.get(name.removeprefix("__").removesuffix("__"))
-        if policy and torch.is_autocast_enabled("cuda") and kwargs.get("out") is None:
-            dtype = torch.get_autocast_dtype("cuda")
+        if policy and kwargs.get("out") is None:
             if policy is _WIDE or (policy is _WIDEST and any(map(_is_fp32, args))):
                 dtype = torch.float32
             args, kwargs = tree_map_only(
                 Tensor, lambda x: x.to(dtype) if _is_cast(x) else x, (args, kwargs)
             )
-        return func(*args, **kwargs)
+        with torch._C._DisableAutocast():  # the CPU's own rules
+            return func(*args, **kwargs)
 
 
-def _is_fp32(x: object) -> bool:
-    return isinstance(x, Tensor) and x.dtype == torch.float32
+def _install(methods: dict[str, Any]) -> None:
+    for name, method in methods.items():
+        setattr(torch.autocast, name, method)
 
 
 @contextmanager
 def follow_cuda_autocast() -> Iterator[None]:
+    before = {device_type: _state(device_type) for device_type in _DEVICES}
     with _lock:
         _threads.append(threading.get_ident())
-        setattr(torch.autocast, "__init__", _init)  # noqa: B010
+        _install(_OURS)
     try:
+        _set_state(before["cpu" if torch.is_autocast_enabled("cpu") else "cuda"])
         with _Casts():
             yield
     finally:
+        for device_type, state in before.items():
+            _set_state(state, [device_type])
         with _lock:
             _threads.remove(threading.get_ident())
             if not _threads:
-                setattr(torch.autocast, "__init__", _pytorch_init)  # noqa: B010
+                _install(_PYTORCH)

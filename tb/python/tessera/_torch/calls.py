@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 
 @dataclass(frozen=True)
@@ -99,11 +98,18 @@ def _convolution(name: str, x: Tensor, weight: Tensor, bias: Tensor | None, *res
     )
 
 
+def _scaled_product(_: str, a: Tensor, b: Tensor, *rest: Any) -> Call:
+    """`functional.scaled_mm`. Its recipes follow from the shapes of the scales."""
+    scale_a, scale_b, bias, out_dtype, fast = rest[0][0], rest[3][0], rest[6], rest[7], rest[9:]
+    return ScaledProduct("_scaled_mm", a, b, scale_a, scale_b, bias, None, out_dtype, any(fast))
+
+
 FORMS: dict[str, Callable[..., Call]] = {
     **dict.fromkeys(["mm", "bmm", "mv", "dot", "vdot"], _product),
     **dict.fromkeys(["addmm", "baddbmm", "addmv", "addbmm"], _add_product),
     **dict.fromkeys(["convolution", "_convolution"], _convolution),
     "_scaled_mm": ScaledProduct,
+    "_scaled_mm_v2": _scaled_product,
     "scaled_dot_product_attention": lambda _, *args, **kw: Attention("attention", *args, **kw),
 }
 """For each ATen operator, what makes its call from its name and its arguments."""
@@ -112,33 +118,3 @@ FORMS: dict[str, Callable[..., Call]] = {
 def with_tensors(call: Call, change: Callable[[Tensor], Tensor]) -> Call:
     changed: dict[str, Any] = {k: change(v) for k, v in vars(call).items() if isinstance(v, Tensor)}
     return dataclasses.replace(call, **changed)
-
-
-def as_conv2d(call: Convolution, conv2d: Callable[..., Tensor]) -> Tensor:
-    """Any convolution, by `conv2d(x, weight, stride, padding, dilation, groups)`. No bias."""
-    x, weight, axes = call.a, call.b, call.a.dim() - 2
-    steps = [call.stride, call.padding, call.dilation]
-    if (
-        call.transposed
-    ):  # an ordinary convolution of the input, spread out, with the kernel reversed
-        sizes = [(size - 1) * step + 1 for size, step in zip(x.shape[2:], call.stride, strict=True)]
-        spread = x.new_zeros(*x.shape[:2], *sizes)
-        spread[(..., *(slice(None, None, step) for step in call.stride))] = x
-        borders = []
-        for axis in reversed(range(axes)):
-            border = (weight.shape[2 + axis] - 1) * call.dilation[axis] - call.padding[axis]
-            borders += [border, border + call.output_padding[axis]]
-        x, steps = pad(spread, borders), [[1] * axes, [0] * axes, call.dilation]
-        weight = weight.unflatten(0, (call.groups, -1)).transpose(1, 2).flatten(0, 1)
-        weight = weight.flip(list(range(2, 2 + axes)))
-    if axes == 1:
-        steps = [[first, *step] for first, step in zip((1, 0, 1), steps, strict=True)]
-        return conv2d(x.unsqueeze(2), weight.unsqueeze(2), *steps, call.groups).squeeze(2)
-    if axes == 3:  # the kernel's depth becomes more channels, and the output's more images
-        stride, padding, dilation = (step[0] for step in steps)
-        reach = (weight.shape[2] - 1) * dilation + 1
-        slabs = pad(x, (0, 0, 0, 0, padding, padding)).unfold(2, reach, stride)[..., ::dilation]
-        images = slabs.permute(0, 2, 1, 5, 3, 4).flatten(2, 3).flatten(0, 1)
-        flat = conv2d(images, weight.flatten(1, 2), *(step[1:] for step in steps), call.groups)
-        return flat.unflatten(0, (len(x), slabs.shape[2])).transpose(1, 2).contiguous()
-    return conv2d(x, weight, *steps, call.groups)

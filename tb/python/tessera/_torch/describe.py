@@ -4,6 +4,7 @@ These names are the keys of a profile, so a change to them needs a new version o
 """
 
 import dataclasses
+from itertools import compress
 
 import torch
 from torch import Tensor
@@ -12,7 +13,7 @@ from tessera._formats import own_format, type_name
 from tessera._torch.calls import Attention, Call, Convolution, Product
 
 _TYPES = {"float16": "fp16", "float32": "fp32", "float64": "fp64"}
-_ATTENTION_KERNELS = ("flash", "mem_efficient", "cudnn")
+_ATTENTION_KERNELS = ("flash", "efficient", "cudnn")
 
 
 def format_of(x: Tensor) -> str:
@@ -34,7 +35,9 @@ def accumulates_in_fp16(call: Call) -> bool:
 
 def attention_kernels() -> list[str]:
     """The fused kernels that `sdpa_kernel` leaves on."""
-    return [k for k in _ATTENTION_KERNELS if getattr(torch.backends.cuda, f"{k}_sdp_enabled")()]
+    cuda = torch.backends.cuda
+    on = cuda.flash_sdp_enabled(), cuda.mem_efficient_sdp_enabled(), cuda.cudnn_sdp_enabled()
+    return list(compress(_ATTENTION_KERNELS, on))
 
 
 def is_channels_last(call: Convolution) -> bool:

@@ -9,7 +9,7 @@ from tessera import _native
 from tessera._arguments import own_inputs
 from tessera._ops import conv2d, matmul
 from tessera._torch import attention
-from tessera._torch.calls import Attention, Call, Convolution, Product, ScaledProduct, as_conv2d
+from tessera._torch.calls import Attention, Call, Convolution, Product, ScaledProduct
 from tessera._torch.describe import (
     accumulates_in_fp16,
     allows_tf32,
@@ -17,6 +17,7 @@ from tessera._torch.describe import (
     format_of,
     is_channels_last,
 )
+from tessera._torch.planar import as_conv2d
 
 Keywords: TypeAlias = dict[str, Any]
 
@@ -27,7 +28,8 @@ def inputs_of(call: Call) -> str | None:
     """The call's formats, as `matmul` names them, if it has such."""
     if isinstance(call, ScaledProduct):
         return own_inputs(call.a, call.b)
-    if call.a.dtype != call.b.dtype:
+    added = getattr(call, "c", getattr(call, "bias", None))
+    if call.a.dtype != call.b.dtype or (added is not None and added.dtype != result_type(call)):
         return None
     return {"fp16": "fp16", "bf16": "bf16", "fp32": "tf32"}.get(format_of(call.a))
 
@@ -49,6 +51,8 @@ def usual_plan(call: Call, arch: str) -> Keywords | None:
         if call.scale_a.numel() not in by_row[0] or call.scale_b.numel() not in by_row[1]:
             return None
         return {} if call.use_fast_accum else {"k_part": 128}
+    if isinstance(call, Convolution) and call.groups == call.a.shape[1] > 1 and not call.transposed:
+        return {"unit": "fma", "bias_at": "after-rounding"}  # depthwise
     if inputs == "tf32" and not allows_tf32(call):
         return None
     plan: Keywords = {"tf32": "nearest-even"} if inputs == "tf32" else {}
@@ -85,8 +89,10 @@ def _product(call: Product, keywords: Keywords) -> Tensor:
 
 
 def _scaled_product(call: ScaledProduct, keywords: Keywords) -> Tensor:
-    scales = call.scale_a.reshape(-1, 1) * call.scale_b.reshape(1, -1)
-    result: Tensor = matmul(call.a, call.b, **keywords) * scales
+    result: Tensor = matmul(call.a, call.b, **keywords)
+    rows, columns = call.scale_a.reshape(-1, 1), call.scale_b.reshape(1, -1)
+    whole = rows.numel() == columns.numel() == 1
+    result = result * (rows * columns) if whole else result * columns * rows
     if call.bias is not None:
         result += call.bias.float()
     dtype = result_type(call)
@@ -98,7 +104,11 @@ def _scaled_product(call: ScaledProduct, keywords: Keywords) -> Tensor:
 
 def _convolution(call: Convolution, keywords: Keywords) -> Tensor:
     keywords = _rounded(keywords, call.a.dtype)
-    result = as_conv2d(call, lambda x, w, *steps: conv2d(x, w, call.bias, *steps, **keywords))
+
+    def planned(x: Tensor, weight: Tensor, *steps: Any) -> Any:
+        return conv2d(x, weight, call.bias, *steps, **keywords)
+
+    result = as_conv2d(call, planned, mirror=True)
     if not is_channels_last(call):
         return result
     layout = torch.channels_last if result.dim() == 4 else torch.channels_last_3d
@@ -108,6 +118,8 @@ def _convolution(call: Convolution, keywords: Keywords) -> Tensor:
 def compute(call: Call, plan: Keywords, engine: Keywords) -> Tensor:
     """`engine` has `matmul`'s arch, backend and threads."""
     engine = engine | {"inputs": inputs_of(call)}
+    if plan.get("unit") == "fma":  # no Tensor Core's work, so the RTL has nothing for it
+        engine["backend"] = "model"
     if isinstance(call, Attention):
         return attention.fused(call, engine, **plan)
     if isinstance(call, Convolution):

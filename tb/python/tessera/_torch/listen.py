@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 from torch._C import DispatchKey
+from torch._ops import HigherOrderOperator
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -20,10 +21,11 @@ from tessera._torch.calls import FORMS, Attention, Call
 
 aten = torch.ops.aten
 
+# By the words of a name, so that a later PyTorch's operators, and other libraries', are caught too.
 _HOLDS_PRODUCT = re.compile(
-    r"(?!.*(upsample|pack(_|$)|reorder|flatten_weight))(.*_)?"
-    r"([a-z]*(mm|mv|dot|linear|conv(olution|\dd)?)"
-    r"|matmul|einsum|attention|attn|transformer|rnn|lstm|gru|cdist|euclidean|matrix_exp)(_|$)"
+    r"(?!.*(upsample|(_|pre|un)pack(_|$)|reorder|flatten_weight))(.*_)?"
+    r"([a-z\d]*(mm|mv|dot|linear|conv(olution|\dd)?)|matmul|einsum|attention|attn|transformer"
+    r"|rnn|lstm|gru|[cp]dist|euclidean|matrix_exp|affine_grid)(_|$)"
 )
 _has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 
@@ -82,6 +84,8 @@ def _lstm_layer(x: Tensor, *rest: Any) -> tuple[Tensor, Tensor, Tensor]:
 
 
 class _Operators(TorchDispatchMode):
+    supports_higher_order_operators = True
+
     def __init__(self, handler: Handler) -> None:
         super().__init__()
         self.handler = handler
@@ -92,6 +96,11 @@ class _Operators(TorchDispatchMode):
         kwargs = kwargs or {}
         if any(kind.__torch_dispatch__ is not Tensor.__torch_dispatch__ for kind in types):
             return NotImplemented  # the subclass unwraps itself, and its operators come back here
+        if isinstance(
+            func, HigherOrderOperator
+        ):  # such as flex_attention: its body cannot be heard
+            self.handler.passed(func.name())
+            return func(*args, **kwargs)
         name = func.overloadpacket.__name__
         tensors = list(_tensors(args))
         if all(map(_is_dense, tensors)):
@@ -148,6 +157,8 @@ class _Operators(TorchDispatchMode):
             return None
         out = args[0] if name.endswith("_") else kwargs.pop("out", None)
         call = form(name.removesuffix("_"), *args, **kwargs)
+        if isinstance(call, Attention) and not call.a.dtype == call.b.dtype == call.value.dtype:
+            return None  # for PyTorch to refuse
 
         def original(*operands: Tensor | None) -> Any:
             """Never in place."""

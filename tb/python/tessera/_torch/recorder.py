@@ -13,7 +13,7 @@ from tessera._torch.profile import Entry, Profile
 from tessera._torch.report import warn
 
 _DEVICE = "cuda"
-_MOST_CHECKED = 4  # of the plans that the probes leave
+_MOST_CHECKED = 4  # of the plans that the probes leave; if they leave more, they showed little
 
 
 def gpu_profile() -> Profile:
@@ -44,10 +44,10 @@ def _study(call: Call, run: Callable[..., Tensor], result: Tensor, arch: str) ->
     if probed is not None:
         plans = probed[:_MOST_CHECKED] + plans
     elif plans and isinstance(call, Attention):
-        plans += attention.PLANS
+        plans += [plan for plan in attention.allowed_plans() if plan != usual]
 
     def holds(plan: gpu.Keywords) -> bool:
-        if probed is not None:
+        if probed is not None and len(probed) <= _MOST_CHECKED:
             return plan in probed
         trials = probe.random_calls(call, result.numel())
         return not any(_differing(each, plan, arch, run(each.a, each.b)) for each in trials)
