@@ -6,9 +6,11 @@ way, and repeats each call on the CPU from the GPU's operands. It needs a CUDA G
 
 import argparse
 import inspect
+import json
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -63,14 +65,18 @@ def measure(model: Any, first: Tensor, second: Tensor, profile: str) -> None:
     with Capture() as capture:
         logits = model(second.to(DEVICE)).logits.cpu()
 
-    compared = defaultdict(list)
+    arch = json.loads(Path(profile).read_text())["arch"]
+    compared, guessed = defaultdict(list), Counter[str]()
     for func, args, kwargs, expected in capture.calls:
+        kind = KINDS[func.__name__]
         with emulate(profile=profile):
-            same = same_bits(func(*args, **kwargs), expected)
-        compared[KINDS[func.__name__]].append(same.flatten())
+            compared[kind].append(same_bits(func(*args, **kwargs), expected).flatten())
+        with emulate(arch, mode="gpu"):
+            guessed[kind] += bool(same_bits(func(*args, **kwargs), expected).all())
     for kind, calls in compared.items():
         exact, share = sum(bool(same.all()) for same in calls), torch.cat(calls).double().mean()
-        print(f"{kind:15}{exact:4} of {len(calls):3} calls exact, {share:9.4%} of elements")
+        print(f"{kind:15}{exact:4} of {len(calls):3} calls exact, {share:9.4%} of elements", end="")
+        print(f"; {guessed[kind]} calls with no profile")
 
     with emulate(profile=profile) as report:
         ours = model.cpu()(second).logits
@@ -79,30 +85,43 @@ def measure(model: Any, first: Tensor, second: Tensor, profile: str) -> None:
     print(report)
 
 
-def load(name: str, dtype: torch.dtype, batch: int, tokens: int) -> tuple[Any, Tensor]:
+def load(arguments: argparse.Namespace, dtype: torch.dtype) -> tuple[Any, Tensor]:
     """The network, and two inputs of one shape."""
-    if "resnet" in transformers.AutoConfig.from_pretrained(name).model_type:
-        model = transformers.AutoModelForImageClassification.from_pretrained(name)
-        return model.to(dtype), torch.randn(2, batch, 3, 224, 224).to(dtype)
-    text = inspect.getdoc(torch.nn.Transformer) or ""  # any English will do
-    words = torch.tensor(transformers.AutoTokenizer.from_pretrained(name)(text).input_ids)
-    inputs = words[torch.arange(2 * batch * tokens) % len(words)].reshape(2, batch, tokens)
-    return transformers.AutoModelForCausalLM.from_pretrained(name).to(dtype), inputs
+    name, batch, tokens = arguments.model, arguments.batch, arguments.tokens
+    config = transformers.AutoConfig.from_pretrained(name)
+    kind: Any = transformers.AutoModelForCausalLM
+    if "resnet" in config.model_type:
+        kind = transformers.AutoModelForImageClassification
+        inputs = torch.randn(2, batch, 3, 224, 224).to(dtype)
+    else:
+        text = inspect.getdoc(torch.nn.Transformer) or ""  # any English will do
+        words = torch.tensor(transformers.AutoTokenizer.from_pretrained(name)(text).input_ids)
+        inputs = words[torch.arange(2 * batch * tokens) % len(words)].reshape(2, batch, tokens)
+    model = kind.from_config(config) if arguments.random_weights else kind.from_pretrained(name)
+    return model.to(dtype).eval(), inputs
+
+
+def network_options(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("model", help="the name or folder of a language model or a ResNet")
+    parser.add_argument("--random-weights", action="store_true", help="fetch only its shape")
+    parser.add_argument("--batch", type=int, default=1)
+    parser.add_argument("--tokens", type=int, default=64)
+    return parser
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="the name or folder of a language model or a ResNet")
+    parser = network_options(__doc__)
     parser.add_argument("--type", choices=TYPES, default="fp16")
-    parser.add_argument("--batch", type=int, default=1)
-    parser.add_argument("--tokens", type=int, default=64)
     parser.add_argument("--profile", default="profile.json", help="the file to write")
     arguments = parser.parse_args()
+    if not torch.cuda.is_available():
+        parser.error("this needs a CUDA GPU, and PyTorch finds none")
     warnings.simplefilter("ignore", EmulationWarning)  # the report says the same
     torch.manual_seed(0)
-    model, inputs = load(arguments.model, TYPES[arguments.type], arguments.batch, arguments.tokens)
+    model, inputs = load(arguments, TYPES[arguments.type])
     with torch.no_grad():
-        measure(model.eval(), inputs[0], inputs[1], arguments.profile)
+        measure(model, inputs[0], inputs[1], arguments.profile)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """BF16, TF32 and FP8 operands, plans, and tessera.match, on NumPy arrays."""
 
 import re
+import runpy
 from pathlib import Path
 
 import ml_dtypes
@@ -9,7 +10,8 @@ import pytest
 
 import tessera
 
-VECTORS = Path(__file__).parents[1] / "vectors"
+ROOT = Path(__file__).parents[2]
+VECTORS = ROOT / "tests/vectors"
 RANDOM = np.random.default_rng(1)
 TYPES = {
     "bf16": ml_dtypes.bfloat16,
@@ -147,3 +149,10 @@ def test_match_says_when_the_data_cannot_tell():
 def test_match_errors(d, message):
     with pytest.raises(ValueError, match=message):
         tessera.match([1], [1], d)
+
+
+def test_the_example_finds_why_two_real_gpus_disagree(capsys):
+    runpy.run_path(ROOT / "examples/python/two_gpus.py")
+    printed = capsys.readouterr().out
+    assert re.findall(r"k_part=(\d+)", printed) == ["1664", "1408"]
+    assert f"```text\n{printed}```" in (ROOT / "docs/pytorch.md").read_text()
