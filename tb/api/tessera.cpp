@@ -108,6 +108,13 @@ struct Context::State {
     return report;
   }
 
+  Report conv2d(const ConvShape& shape, const Factors& input, const Factors& weights,
+                const ConstView& bias, const View& output, const Plan& plan) {
+    const Conv conv{shape, row_of("the input", input), row_of("the weights", weights), bias, output,
+                    plan};
+    return convolve(engine, conv, progress);
+  }
+
   Report mma(Gemm gemm) {
     gemm.c = gemm.d;
     return run(gemm);
@@ -173,24 +180,12 @@ Report Context::conv2d(const ConvShape& shape, std::span<const Half> input,
 
 Report Context::conv2d(const ConvShape& shape, Factors input, Factors weights,
                        std::span<const float> bias, std::span<float> output, const Plan& plan) {
-  const Conv conv{shape,
-                  row_of("the input", input),
-                  row_of("the weights", weights),
-                  as_row(bias),
-                  as_row(output),
-                  plan};
-  return convolve(state_->engine, conv, state_->progress);
+  return state_->conv2d(shape, input, weights, as_row(bias), as_row(output), plan);
 }
 
 Report Context::conv2d(const ConvShape& shape, Factors input, Factors weights,
                        std::span<const Half> bias, std::span<Half> output, const Plan& plan) {
-  const Conv conv{shape,
-                  row_of("the input", input),
-                  row_of("the weights", weights),
-                  as_row(bias),
-                  as_row(output),
-                  plan};
-  return convolve(state_->engine, conv, state_->progress);
+  return state_->conv2d(shape, input, weights, as_row(bias), as_row(output), plan);
 }
 
 }  // namespace tessera

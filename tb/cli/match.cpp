@@ -42,7 +42,7 @@ std::string table(const std::vector<Line>& lines) {
     rows.push_back({fmt::format("{}", fmt::join(archs, ", ")),
                     options.empty() ? "one chain, in order" : options});
   }
-  const std::string text = format_columns(rows, "  ");
+  std::string text = format_columns(rows, "  ");
   if (lines.size() <= kListedPlans) return text;
   return text + fmt::format("  and {} more plans, which --json lists\n",
                             with_commas(lines.size() - kListedPlans));
@@ -95,8 +95,9 @@ std::string describe(const MatchResult& result, Inputs inputs) {
 
 MatchResult search(const MatchCommand& command) {
   const Operands operands = read_operands(command.files, {command.inputs, Format::fp32, true});
+  if (!operands.d) throw Error("match needs D, the result");
   const Observed observed{operands.a.view(), operands.b.view(), operands.c_view(),
-                          operands.d.value().view()};
+                          operands.d->view()};
   ProgressLine progress("match");
   return match({&observed, 1}, command.options, progress.callback());
 }

@@ -16,7 +16,9 @@ std::string spelled(const Plan& plan, std::size_t depth, Extent kernel = {1, 1})
   const Order order = make_order(plan, depth, kernel, 4);
   std::string text;
   for (std::size_t i = 0, part = 0; i < order.terms.size(); ++i) {
-    if (i > 0) text += i == order.ends[part] && ++part != 0 ? " | " : " ";
+    const bool new_part = i == order.ends[part];
+    if (new_part) ++part;
+    if (i > 0) text += new_part ? " | " : " ";
     text += order.terms[i] == Order::kZero ? "." : std::to_string(order.terms[i]);
   }
   return text;

@@ -139,8 +139,8 @@ std::vector<bool> Evidence::agrees(const Family& family, const Place& place) con
       return fma_dot(problem_.inputs, terms(row), terms(column), as_float(start));
     return as_float(dot(arch, problem_.inputs, terms(row), terms(column), start, start.format));
   };
-  std::vector<float> parts;
-  for (std::size_t i = 0; i < order.ends.size(); ++i) parts.push_back(part(i, {family.accumulate}));
+  std::vector<float> parts(order.ends.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = part(i, {family.accumulate});
 
   const Scalar bias = c ? c->get(place.row, place.col) : Scalar{};
   std::vector<bool> verdicts;
