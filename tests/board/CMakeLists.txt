@@ -1,6 +1,8 @@
 tessera_verilate(Vboard_parts TOP tc_parts_harness OPTIMIZE -O0
                  OPTIONS -v ${CMAKE_CURRENT_SOURCE_DIR}/tc_parts_harness.sv)
-tessera_tests(board tessera_verify tessera_board tessera_sim Vboard_parts)
+tessera_verilate(Vaccelerator TOP tc_accelerator OPTIMIZE -O0 SOURCES ${SHARE_DOTS}
+                 PARAMETERS Warps=1 Regs=16 ScratchpadBytes=4096 ProgramSize=16)
+tessera_tests(board tessera_verify tessera_board tessera_sim Vboard_parts Vaccelerator)
 
 foreach(setting tc_accelerator:ScratchpadBytes=5000 tc_accelerator:ProgramSize=8
                 tc_board:ClockHz=10000000)

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "board/frame.hpp"
+#include "device/device.hpp"
 #include "sim/board_pins.hpp"
 #include "sim/board_server.hpp"
 
@@ -15,7 +16,8 @@ namespace tessera {
 inline Bytes converse(BoardPins& pins, const Bytes& bytes) {
   Bytes answer;
   pins.send(bytes);
-  while (pins.busy()) {
+  for (unsigned cycles = 0; pins.busy(); cycles += 20) {
+    if (cycles > 200'000) throw HardwareError("the board never rests");
     for (const std::uint8_t byte : pins.advance(20)) answer.push_back(byte);
   }
   return answer;
