@@ -47,11 +47,14 @@ done 3<<'TOPS'
 tc_dot -DTC_COVERAGE
 tc_dot -GProducts=8 -GFracBits=24 -GFloor=-20
 tc_dot -GProducts=16 -GFracBits=25 -GFloor=-21
+tc_dot -GProducts=8 -GFracBits=24 -GFloor=-20 -GFormatA="bf16" -GFormatB="bf16"
+tc_dot -GProducts=8 -GFracBits=25 -GFloor=-21 -GFormatA="tf32" -GFormatB="tf32"
+tc_dot -GProducts=32 -GFracBits=13 -GFloor=-21 -GFormatA="e4m3" -GFormatB="e5m2"
 tc_core
 tc_subcore -DTC_COVERAGE -GCores=1 -GWarps=1 -GRegs=16 -GMemRows=1
 tc_subcore -GWarps=8 -GRegs=256 -GMemRows=4
 tc_sm
-tc_board
+tc_board -GShiftMultipliers=4
 tc_gemm -DTC_COVERAGE
 tc_gemm -GDataWidth=32 -GBlockRows=16 -GBlockColumns=512 -GSliceDepth=8
 tc_gemm -GDataWidth=128 -GBlockRows=512 -GSliceDepth=512
