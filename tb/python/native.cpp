@@ -143,6 +143,7 @@ nb::dict search(const Seen& seen, const MatchOptions& options) {
   MatchResult found;
   without_gil([&](const Progress& signals) { found = match(seen, options, signals); });
   std::vector<Candidate> without;  // any generation that has the format gives these
+  without.reserve(found.without_tensor_core.size());
   for (const Plan& plan : found.without_tensor_core) {
     without.push_back({options.arch.value_or(kAllArchs.back()), Format::fp32, plan});
   }

@@ -128,6 +128,8 @@ def emulate(
         return
     if accumulate != "fp32":
         raise ValueError("the mode 'gpu' follows PyTorch's allow_fp16_accumulation, not accumulate")
+    if torch.__version__ < "2.4":  # it compares as a version
+        raise RuntimeError(f"the mode 'gpu' needs PyTorch 2.4 or later, not {torch.__version__}")
     with listen(Replay(engine, recorded, report)), follow_cuda_autocast():
         yield report
 
