@@ -23,12 +23,12 @@ package tc_arith_pkg;
   // exponent field and a fraction, at the top of a word. TF32 ignores the 13 bits below them.
   typedef logic [31:0] format_t;
 
-  function automatic logic is_fp8(format_t format);
+  function automatic bit is_fp8(format_t format);
     return format == "e4m3" || format == "e5m2";
   endfunction
 
   // A wide format has FP32's range, so its products can leave that range at either end.
-  function automatic logic is_wide(format_t format);
+  function automatic bit is_wide(format_t format);
     return format == "bf16" || format == "tf32";
   endfunction
 

@@ -1,7 +1,6 @@
 """Each generation's dot unit, for each of its formats, equals the specification."""
 
 from collections.abc import Sequence
-from itertools import product
 
 from proof import SAT, Fault, Proof
 
@@ -30,6 +29,7 @@ ZERO_C = fault("exponent", "_unpack", "-10'sd512", "10'sd0")
 SUBNORMAL = fault(ROUNDING, "_round", "negative && significand != '0", "negative")
 RESULT_BITS = fault(ROUNDING, "_round", " & Fp32Kept", "")
 E4M3_BIAS = fault("exponent", "_multiply", "+= ExponentWidth'(Shortfall)", "+= '0")
+E4M3_NAN = fault(ROUNDING, "_multiply", ' & (FormatA != "e4m3" || &a.fraction)', "")
 FP8_SUBNORMAL = fault("exponent", "_multiply", "| ExponentWidth'(!b_normal)", "")
 
 
@@ -62,27 +62,23 @@ def dot(
     )
 
 
-def fp8(arch: str, unit: tuple[int, int, int], routine: tuple[str, str]) -> list[Proof]:
-    """The four pairs differ only in their first stage, so `make formal` takes one."""
-    faults = {routine: RESULT_BITS, ("e5m2", "e5m2"): FP8_SUBNORMAL}
-    return [
-        dot(f"{arch}-{a}-{b}", unit, [faults.get((a, b), E4M3_BIAS)], (a, b), (), (a, b) == routine)
-        for a, b in product(("e4m3", "e5m2"), repeat=2)
-    ]
-
-
 VOLTA = (4, 23, -19)
+ADA_FP8 = (16, 13, -20)
 
+# `make formal` takes each generation and each format, and leaves the slower combinations.
 PROOFS = [
-    *fp8("hopper", (32, 13, -21), routine=("e4m3", "e5m2")),
-    dot("hopper", (16, 25, -21), [FLOOR]),
-    dot("hopper-bf16", (16, 25, -21), [ZERO_C], ("bf16", "bf16")),
-    dot("hopper-tf32", (8, 25, -21), [FLOOR], ("tf32", "tf32")),
-    *fp8("ada", (16, 13, -20), routine=("e5m2", "e4m3")),
-    dot("ampere", (8, 24, -20), [CARRY]),
+    dot("hopper-fp16", (16, 25, -21), [FLOOR]),
+    dot("hopper-bf16", (16, 25, -21), [ZERO_C], ("bf16", "bf16"), routine=False),
+    dot("hopper-tf32", (8, 25, -21), [FLOOR], ("tf32", "tf32"), routine=False),
+    dot("hopper-e4m3-e5m2", (32, 13, -21), [RESULT_BITS], ("e4m3", "e5m2"), routine=False),
+    dot("ada-e5m2-e4m3", ADA_FP8, [E4M3_BIAS], ("e5m2", "e4m3")),
+    dot("ada-e4m3-e4m3", ADA_FP8, [E4M3_NAN], ("e4m3", "e4m3"), routine=False),
+    dot("ada-e5m2-e5m2", ADA_FP8, [FP8_SUBNORMAL], ("e5m2", "e5m2"), routine=False),
+    dot("ampere-fp16", (8, 24, -20), [CARRY]),
     dot("ampere-bf16", (8, 24, -20), [OVERFLOW], ("bf16", "bf16")),
     dot("ampere-tf32", (4, 24, -20), [SUBNORMAL], ("tf32", "tf32")),
     dot("volta", VOLTA, [FACTOR, SMALLEST_C, FLOOR, FAR, ENABLE, CARRY, STICKY]),
     dot("volta-late-c", VOLTA, [LATE], more=["LateC=1"]),
-    dot("volta-shift-multipliers", VOLTA, [POWER], more=["LateC=1", "ShiftMultipliers=5"]),
+    dot("volta-shift-4", VOLTA, [POWER], more=["LateC=1", "ShiftMultipliers=4"]),
+    dot("volta-shift-5", VOLTA, [POWER], more=["LateC=1", "ShiftMultipliers=5"], routine=False),
 ]

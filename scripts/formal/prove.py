@@ -94,6 +94,8 @@ def plant(fault: Fault, rtl: Path) -> None:
 
 
 def checks(proof: Proof) -> Iterator[tuple[bool, str]]:
+    if not proof.covers or not proof.faults:
+        raise ProofError("a proof needs a cover and a planted fault")
     folder = OUT / proof.name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)

@@ -41,6 +41,9 @@ SWAPS = {
 }
 CONSTANTS = {"1'b0": "1'b1", "1'b1": "1'b0", "'0": "'1", "'1": "'0"}
 
+# A function that returns one of these computes a width, or tests a parameter.
+CONSTANT_TYPES = {"IntType", "BitType"}
+
 # Logic lives in these; the rest of a module is settled at elaboration.
 LOGIC = {
     "ContinuousAssign",
@@ -67,8 +70,8 @@ def _run_time_parts(node: Any) -> list[Any]:
     kind = node.kind.name
     if kind in {"ElementSelect", "VariableDimension", "FunctionPrototype"}:
         return []
-    if kind == "FunctionDeclaration" and node.prototype.returnType.kind.name == "IntType":
-        return []  # it computes widths
+    if kind == "FunctionDeclaration" and node.prototype.returnType.kind.name in CONSTANT_TYPES:
+        return []
     if kind.endswith("AssignmentExpression") or kind == "CastExpression":
         return [node.right]
     if kind == "MultipleConcatenationExpression":

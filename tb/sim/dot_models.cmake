@@ -1,9 +1,10 @@
-# Each distinct dot unit of docs/numerics.md. Only Volta's runs long enough to repay an optimiser.
+# Each distinct dot unit of docs/numerics.md. Only the first two run long enough to repay an
+# optimiser.
 function(dot_model name optimize products frac_bits floor a b)
   tessera_verilate(Vdot_${name} TOP tc_dot FOLDER arith TRACE OPTIMIZE ${optimize}
                    PARAMETERS Products=${products} FracBits=${frac_bits} Floor=${floor}
                               "FormatA=\"${a}\"" "FormatB=\"${b}\"")
-  target_link_libraries(tessera_sim PRIVATE Vdot_${name})
+  target_link_libraries(tessera_dots PRIVATE Vdot_${name})
 endfunction()
 
 dot_model(volta        -O2  4 23 -19 fp16 fp16)

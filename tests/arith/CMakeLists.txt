@@ -3,7 +3,7 @@ tessera_verilate(Vdot_shift_multipliers TOP tc_dot FOLDER arith OPTIMIZE -O0
                  PARAMETERS ShiftMultipliers=5)
 tessera_verilate(Vnarrow TOP tc_narrow_harness FOLDER arith OPTIMIZE -O0
                  OPTIONS -v ${CMAKE_CURRENT_SOURCE_DIR}/tc_narrow_harness.sv)
-tessera_tests(arith tessera_sim tessera_io Vcore Vnarrow Vdot_shift_multipliers)
+tessera_tests(arith tessera_dots Vcore Vnarrow Vdot_ampere_bf16 Vdot_shift_multipliers)
 
 foreach(setting Products=1 Products=17 FracBits=22 FracBits=27 Floor=-20 Floor=-13
                 "FormatA=\"fp32\"" "FormatB=\"bf16\"" ShiftMultipliers=-1 ShiftMultipliers=6)

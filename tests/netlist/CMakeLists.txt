@@ -13,4 +13,4 @@ add_custom_command(
   DEPENDS ${sources} ${scripts}/dot_netlist.sh ${scripts}/common.sh mult18x18d.v
   COMMENT "Synthesising the dot unit for the ECP5" VERBATIM)
 tessera_verilate(Vdot_netlist TOP tc_dot_netlist OPTIMIZE -O0 SOURCES ${netlist})
-tessera_tests(netlist tessera_sim tessera_io Vdot_netlist)
+tessera_tests(netlist tessera_dots Vdot_netlist)
