@@ -90,7 +90,10 @@ function(tessera_verilate name)
     DEPENDS gather_verilated ${files} ${arg_SOURCES}
     COMMENT "Verilating ${arg_TOP} as ${name}" VERBATIM)
   add_library(${name} STATIC ${dir}.stamp ${dir}/fast.cpp ${dir}/slow.cpp)
-  set_source_files_properties(${dir}/fast.cpp PROPERTIES COMPILE_OPTIONS "${arg_OPTIMIZE}")
+  # GCC would otherwise make branches of the dot unit's multiplexers, and they cannot be predicted.
+  set(branchless "$<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps;-fno-tree-vectorize>")
+  set_source_files_properties(${dir}/fast.cpp PROPERTIES
+                              COMPILE_OPTIONS "${arg_OPTIMIZE};${branchless}")
   set_source_files_properties(${dir}/slow.cpp PROPERTIES COMPILE_OPTIONS -O0)
   target_compile_options(${name} PRIVATE -w -fno-sanitize=all)
   target_include_directories(${name} SYSTEM PUBLIC ${dir})

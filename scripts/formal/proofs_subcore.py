@@ -23,17 +23,31 @@ RULES = "*.rule_*"
 
 STEPS, SEQUENCER = "warp/matrix/tc_steps.sv", "warp/matrix/tc_sequencer.sv"
 EARLY_DONE = Fault("mma_writes_are_claimed", STEPS, "WakeUp = 3", "WakeUp = 4")
-SHORT_READS = Fault("mma_reads_are_claimed", SEQUENCER, "* (i % 32))", "* (i % 32 + 1))")
+SHORT_READS = Fault("mma_reads_are_claimed", SEQUENCER, "[next_q.slot];", "[next_q.slot+5'd1];")
 LATE_CLAIM = Fault(RULES, SEQUENCER, "if (start_i) begin", "if (ready_o) begin")
+SHORT_C = Fault("*start_*", "warp/issue/tc_decode.sv", "c_more = instr_i.c_", "c_more = instr_i.d_")
 
-CLAIMS = Proof(
-    "subcore-claims",
-    "tc_claims_proof",
-    induction(15),
-    claims=[f"{RULES} mma_*_are_claimed *lemma_*"],
+# Three steps on one harness. The second sees only the sequencer, which may be given any mma.
+START = Proof("subcore-start", "tc_claims_proof", induction(2), ["*start_*"], faults=[SHORT_C])
+MMA = replace(
+    START,
+    name="subcore-mma",
+    method=induction(15),
+    cuts=["w:u_subcore.mma", "w:u_subcore.start"],
+    assumed="start_is_legal",
+    claims=["mma_*"],
     covers=["reaches_most_mmas"],
-    faults=[EARLY_DONE, SHORT_READS, LATE_CLAIM],
+    faults=[EARLY_DONE, SHORT_READS],
 )
+CLAIMS = replace(
+    START,
+    name="subcore-claims",
+    method=induction(3),
+    assumed="mma_*",
+    claims=[RULES],
+    faults=[LATE_CLAIM],
+)
+BOARD = ["Cores=1", "HasMma884=0"]
 
 SCOREBOARD = "warp/issue/tc_scoreboard.sv"
 
@@ -41,21 +55,21 @@ PROOFS = [
     SUBCORE,
     replace(SUBCORE, name="subcore-one-core", parameters=["Cores=1"], faults=[MOVE]),
     replace(SUBCORE, name="subcore-board", parameters=["Cores=1", "MemRows=1"], faults=[LOAD]),
-    CLAIMS,
+    START,
+    replace(START, name="subcore-start-board", parameters=BOARD),
+    MMA,
     replace(
-        CLAIMS,
-        name="subcore-claims-one-core",
+        MMA,
+        name="subcore-mma-one-core",
         method=induction(22),
         parameters=["Cores=1"],
         faults=[EARLY_DONE],
     ),
     replace(
-        CLAIMS,
-        name="subcore-claims-board",
-        method=induction(22),
-        parameters=["Cores=1", "HasMma884=0"],
-        faults=[SHORT_READS],
+        MMA, name="subcore-mma-board", method=induction(22), parameters=BOARD, faults=[SHORT_READS]
     ),
+    CLAIMS,
+    replace(CLAIMS, name="subcore-claims-board", parameters=BOARD),
     Proof(
         "scoreboard",
         "tc_scoreboard_proof",

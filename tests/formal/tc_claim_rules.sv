@@ -11,6 +11,7 @@ module tc_claim_rules
     input claims_t                    claims_i,
 
     // The warp's next instruction.
+    input logic                gathering_i,
     input logic                valid_i,
     input decoded_t            decoded_i,
     input logic     [Regs-1:0] uses_i,
@@ -70,9 +71,11 @@ module tc_claim_rules
         rule_instruction_stays : assert ({decoded_i, uses_i} == next_q && valid_i != released_q);
       end
       if (mma_reads_o) rule_reader_will_write : assert (any_mma);
-      if (valid_i) rule_one_unit : assert ($countones(decoded_i.unit) == 1);
-      if (valid_i && decoded_i.unit.mma) rule_mma_writes : assert (decoded_i.writes);
-      if (valid_i && decoded_i.fault == tc_pkg::FaultNone) begin
+    end
+    if (rst_ni && (gathering_i || valid_i)) begin
+      rule_one_unit : assert ($countones(decoded_i.unit) == 1);
+      if (decoded_i.unit.mma) rule_mma_writes : assert (decoded_i.writes);
+      if (decoded_i.fault == tc_pkg::FaultNone) begin
         rule_uses_are_named : assert (uses_i[watched_i] == (is_factor_o || is_c_o || is_d_o));
       end
     end

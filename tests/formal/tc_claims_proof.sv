@@ -1,5 +1,6 @@
 // The sub-core keeps to tc_claim_rules, and an mma claims every register for as long as it needs it.
-// Lanes, instructions, memory and resets are free.
+// Lanes, instructions, memory and resets are free. The proof has three steps, each of which takes
+// the one before as given: `start_*`, then `mma_*`, then the rules.
 module tc_claims_proof
   import tc_pkg::*;
   import tc_warp_pkg::*;
@@ -58,6 +59,7 @@ module tc_claims_proof
       .rst_ni,
       .watched_i(watched_q),
       .claims_i(u_subcore.claims),
+      .gathering_i(u_subcore.u_issue.gen_warp[0].u_warp.gathering),
       .valid_i(u_subcore.u_issue.gen_warp[0].u_warp.full),
       .decoded_i(u_subcore.u_issue.gen_warp[0].u_warp.decoded_q),
       .uses_i(u_subcore.u_issue.gen_warp[0].u_warp.uses_q),
@@ -132,7 +134,7 @@ module tc_claims_proof
 
     always_comb begin
       if (rst_ni && occupied && decoded.unit.mma) begin
-        lemma_waiting_mma : assert (is_whole(u_subcore.u_issue.mmas[w]));
+        start_waits_whole : assert (is_whole(u_subcore.u_issue.mmas[w]));
       end
     end
   end
@@ -149,12 +151,14 @@ module tc_claims_proof
 
   always_comb begin
     if (rst_ni) begin
-      lemma_counted : assert (4'(in_flight) == (4'd1 << $countones(last_steps)) - 4'd1);
-      if (!running) lemma_idle : assert (ready);
+      if (u_subcore.start.mma) start_is_legal : assert (ready && is_whole(u_subcore.mma));
+      if (u_subcore.claims.mma_reads[0].valid) mma_reads_while_running : assert (running);
+      mma_is_counted : assert (4'(in_flight) == (4'd1 << $countones(last_steps)) - 4'd1);
+      if (!running) mma_unit_is_free : assert (ready);
       if (running) begin
-        lemma_running_mma : assert (is_whole(mma));
-        lemma_newest : assert (u_subcore.claims.mma_writes[0] == {1'b1, mma.warp, mma.d});
-        lemma_time :
+        mma_is_whole : assert (is_whole(mma));
+        mma_is_newest : assert (u_subcore.claims.mma_writes[0] == {1'b1, mma.warp, mma.d});
+        mma_keeps_time :
         assert (now <= last && ready == (now == last) && next == now + 6'(Cores) &&
             now % Cores == 0);
       end

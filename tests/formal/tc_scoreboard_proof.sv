@@ -42,6 +42,7 @@ module tc_scoreboard_proof
 
   tc_claim_rules u_rules (
       .watched_i(watched_q),
+      .gathering_i(1'b0),
       .release_i((may_start && start_i) || (valid_i && leave_i)),
       .is_factor_o(is_factor),
       .is_c_o(is_c),

@@ -4,6 +4,7 @@
 
 #include "device/mma884.hpp"
 #include "support/catch.hpp"
+#include "verify/random_programs.hpp"
 #include "warp/fixtures.hpp"
 
 using namespace tessera;
@@ -38,6 +39,12 @@ class Hog : public Program {
  private:
   std::array<Arrival, 16> arrival_;
   bool done_ = false;
+};
+
+class Forgiving : public Listing {
+ public:
+  explicit Forgiving(const Listing& listing) : Listing(listing) {}
+  void on_fault(unsigned /*warp*/, Fault /*fault*/) override {}
 };
 
 }  // namespace
@@ -186,4 +193,24 @@ TEST_CASE("a 512x512x512 product keeps the SM 99.8% busy", "[long]") {
   EngineOptions options;
   options.backend = Backend::rtl_sm;
   CHECK(square_gemm(options, 512).counters.value_or(Counters{}).cycles == 262'598);
+}
+
+// Arbitration and the sharing of ports change no result, so only counts can show a fault there.
+TEST_CASE("tangled programs take exactly these cycles, and stall for these causes") {
+  using Counts = std::array<std::uint64_t, 3>;
+  const auto count = [](Simulate simulate) {
+    Counts counts{};
+    for (unsigned seed = 0; seed < 8; ++seed) {
+      const auto device = simulate(with_memory({1 + 3 * seed}));
+      RandomProgram program = make_random_program(device->geometry(), seed);
+      Forgiving listing(program.listing);
+      const Counters counters = device->run(listing, program.memory);
+      counts = {counts[0] + counters.cycles, counts[1] + counters.stall_operands,
+                counts[2] + counters.stall_memory};
+    }
+    return counts;
+  };
+  CHECK(count(simulate_subcore) == Counts{0, 0, 0});
+  CHECK(count(simulate_small_subcore) == Counts{0, 0, 0});
+  CHECK(count(simulate_board_subcore) == Counts{0, 0, 0});
 }

@@ -62,17 +62,6 @@ module tc_sequencer
 
   // ---- Reads
 
-  typedef logic [3:0][31:0] slot_flags_t;
-
-  // For each kind and slot: whether it, or a later slot, has a read.
-  function automatic slot_flags_t find_reads_left();
-    logic [$bits(slot_flags_t)-1:0] left = '0;
-    for (int i = 0; i < 4 * 32; i++) begin
-      left[i] = reads_t'(reads(kind_e'(i / 32)) << $bits(read_e) * (i % 32)) != '0;
-    end
-    return left;
-  endfunction
-
   localparam slot_flags_t ReadsLeft = find_reads_left();
 
   reads_t row;

@@ -55,6 +55,17 @@ package tc_timetable_pkg;
   endfunction
   // verilog_format: on
 
+  typedef logic [3:0][31:0] slot_flags_t;
+
+  // For each kind and slot: whether it, or a later slot, has a read.
+  function automatic slot_flags_t find_reads_left();
+    logic [$bits(slot_flags_t)-1:0] left = '0;
+    for (int i = 0; i < 4 * 32; i++) begin
+      left[i] = reads_t'(reads(kind_e'(i / 32)) << $bits(read_e) * (i % 32)) != '0;
+    end
+    return left;
+  endfunction
+
   // ---- The stages of a step, in cycles from its slot.
   //
   //                                                          two slices   one slice

@@ -20,29 +20,16 @@ module tc_crossbar
   localparam int Bits = $clog2(Banks);
 
   typedef logic [Banks-1:0][15:0] beat_t;
-  typedef logic [3:0][Banks-1:0][Bits-1:0] wiring_t;  // [swizzle][output]: its input
 
-  function automatic wiring_t find_wiring();
-    logic [$bits(wiring_t)-1:0] wiring = '0;
-    int bank;
-    for (int swizzle = 0; swizzle < 4; swizzle++) begin
-      for (int i = 0; i < Banks; i++) begin
-        bank = int'(bank_of(MemRows, cell_of(2'(swizzle), 3'(i / 8), 3'(i))));
-        wiring[Bits*(Banks*swizzle+(ToBanks?bank : i))+:Bits] = Bits'(ToBanks ? i : bank);
-      end
-    end
-    return wiring;
-  endfunction
-
-  localparam wiring_t Wiring = find_wiring();
+  localparam wiring_t Wiring = find_wiring(MemRows, ToBanks);
 
   function automatic beat_t wired(beat_t halfwords);
     beat_t result;
     unique case (swizzle_i)
-      Fp16Direct: for (int i = 0; i < Banks; i++) result[i] = halfwords[Wiring[0][i]];
-      Fp16Transposed: for (int i = 0; i < Banks; i++) result[i] = halfwords[Wiring[1][i]];
-      Fp32Direct: for (int i = 0; i < Banks; i++) result[i] = halfwords[Wiring[2][i]];
-      Fp32Transposed: for (int i = 0; i < Banks; i++) result[i] = halfwords[Wiring[3][i]];
+      Fp16Direct: for (int i = 0; i < Banks; i++) result[i] = halfwords[Bits'(Wiring[0][i])];
+      Fp16Transposed: for (int i = 0; i < Banks; i++) result[i] = halfwords[Bits'(Wiring[1][i])];
+      Fp32Direct: for (int i = 0; i < Banks; i++) result[i] = halfwords[Bits'(Wiring[2][i])];
+      Fp32Transposed: for (int i = 0; i < Banks; i++) result[i] = halfwords[Bits'(Wiring[3][i])];
     endcase
     return result;
   endfunction

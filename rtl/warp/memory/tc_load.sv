@@ -81,14 +81,14 @@ module tc_load
 
   function automatic reg_write_t write_of(logic part);
     turn_t turn;
-    reg_write_t write;
+    reg_write_t wish;
     turn = turn_of(oldest_q.swizzle, transfer_q, part);
-    write.valid = gathers;
-    write.source = turn.upper == part ? FromLoad : FromLoadCrossed;
-    write.halves = {turn.upper, !turn.upper};
-    write.addr = {oldest_q.first.warp, oldest_q.first.index + index_t'(turn.offset)};
-    if (one_turn(Cores, oldest_q.swizzle)) {write.valid, write.halves} = {gathers && !part, 2'b11};
-    return write;
+    wish.valid = gathers;
+    wish.source = turn.upper == part ? FromLoad : FromLoadCrossed;
+    wish.halves = {turn.upper, !turn.upper};
+    wish.addr = {oldest_q.first.warp, oldest_q.first.index + index_t'(turn.offset)};
+    if (one_turn(Cores, oldest_q.swizzle)) {wish.valid, wish.halves} = {gathers && !part, 2'b11};
+    return wish;
   endfunction
 
   reg_write_t second_q;

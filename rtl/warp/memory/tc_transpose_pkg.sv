@@ -71,6 +71,21 @@ package tc_transpose_pkg;
     return banks;
   endfunction
 
+  // The crossbar between a first beat's halfwords and the banks. [swizzle][output] is its input.
+  typedef logic [3:0][63:0][5:0] wiring_t;
+
+  function automatic wiring_t find_wiring(int mem_rows, logic to_banks);
+    logic [$bits(wiring_t)-1:0] wiring = '0;
+    int bank;
+    for (int swizzle = 0; swizzle < 4; swizzle++) begin
+      for (int i = 0; i < 8 * mem_rows; i++) begin
+        bank = int'(bank_of(mem_rows, cell_of(2'(swizzle), 3'(i / 8), 3'(i))));
+        wiring[6*(64*swizzle+(to_banks?bank : i))+:6] = 6'(to_banks ? i : bank);
+      end
+    end
+    return wiring;
+  endfunction
+
   // ---- Where a part goes. Each takes a turn at the register file's port, unless both fit at once.
 
   typedef struct packed {
