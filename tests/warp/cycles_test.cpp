@@ -210,7 +210,7 @@ TEST_CASE("tangled programs take exactly these cycles, and stall for these cause
     }
     return counts;
   };
-  CHECK(count(simulate_subcore) == Counts{0, 0, 0});
-  CHECK(count(simulate_small_subcore) == Counts{0, 0, 0});
-  CHECK(count(simulate_board_subcore) == Counts{0, 0, 0});
+  CHECK(count(simulate_subcore) == Counts{10'692, 2'480, 2'481});
+  CHECK(count(simulate_small_subcore) == Counts{16'247, 3'152, 5'636});
+  CHECK(count(simulate_board_subcore) == Counts{23'233, 2'275, 10'218});
 }
