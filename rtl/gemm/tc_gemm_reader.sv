@@ -85,7 +85,7 @@ module tc_gemm_reader
     piece_o.valid <= held_q;
     piece_o.place <= place_q;
     piece_o.place.last <= place_q.last && ends_burst_q && ends_beat;
-    piece_o.data <= 64'(beat_q >> 16 * half_q);
+    piece_o.data <= 64'(DataWidth'(beat_q >> 16 * half_q));
 
     if (held_q) begin
       half_q <= $bits(half_q)'(next_half);
