@@ -14,8 +14,8 @@ class Method:
 
 # This unrolls a pipeline from any state at all, so its result is not bounded.
 SAT = Method("scleanup; frames -F 11 -i; orpos; &get; &kissat", "Result: Unsatisfiable")
-# This one finds an inductive invariant.
-PDR = Method("fold; scleanup; pdr", "Property proved")
+# This one finds an inductive invariant. -nc generalises harder, which the one-core sub-core needs.
+PDR = Method("fold; scleanup; pdr -nc", "Property proved")
 
 
 def induction(cycles: int) -> Method:

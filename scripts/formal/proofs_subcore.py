@@ -28,7 +28,14 @@ LATE_CLAIM = Fault(RULES, SEQUENCER, "if (start_i) begin", "if (ready_o) begin")
 SHORT_C = Fault("*start_*", "warp/issue/tc_decode.sv", "c_more = instr_i.c_", "c_more = instr_i.d_")
 
 # Three steps on one harness. The second sees only the sequencer, which may be given any mma.
-START = Proof("subcore-start", "tc_claims_proof", induction(2), ["*start_*"], faults=[SHORT_C])
+START = Proof(
+    "subcore-start",
+    "tc_claims_proof",
+    induction(2),
+    claims=["*start_*"],
+    covers=["reaches_an_mma"],
+    faults=[SHORT_C],
+)
 MMA = replace(
     START,
     name="subcore-mma",
@@ -45,6 +52,7 @@ CLAIMS = replace(
     method=induction(3),
     assumed="mma_*",
     claims=[RULES],
+    covers=["reaches_both_claims"],
     faults=[LATE_CLAIM],
 )
 BOARD = ["Cores=1", "HasMma884=0"]

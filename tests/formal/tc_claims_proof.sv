@@ -106,6 +106,9 @@ module tc_claims_proof
         mma_reads_are_claimed : assert (any_covers(u_subcore.claims.mma_reads, read.addr));
       end
       reaches_most_mmas : cover (in_flight == (HasMma884 ? 3'b111 : 3'b011));
+      reaches_an_mma : cover (u_subcore.start.mma);
+      reaches_both_claims :
+      cover (u_subcore.claims.mma_writes[0].valid && u_subcore.claims.store_reads.valid);
     end
   end
 
