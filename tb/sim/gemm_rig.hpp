@@ -35,7 +35,7 @@ std::unique_ptr<GemmRig> simulate_gemm_rig(const SimOptions& options = {});
 
 }  // namespace tessera
 
-#define TC_GEMM_READ(engine, offset) static_cast<tessera::GemmRig*>(engine)->read(offset)
+#define TC_GEMM_READ(engine, offset) (static_cast<tessera::GemmRig*>(engine)->read(offset))
 #define TC_GEMM_WRITE(engine, offset, value) \
-  static_cast<tessera::GemmRig*>(engine)->write(offset, value)
+  (static_cast<tessera::GemmRig*>(engine)->write(offset, value))
 #include "tessera/gemm_driver.h"

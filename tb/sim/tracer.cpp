@@ -73,7 +73,7 @@ void Tracer::finish() noexcept {
   try {
     writer_.close();
     expect_room(draft);
-    std::rewind(draft.get());
+    if (std::fseek(draft.get(), 0, SEEK_SET) != 0) fail(errno);
     replace_file(options_.file, [&](const Sink& sink) {
       std::array<char, 1 << 16> buffer{};
       while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), draft.get())) {

@@ -43,12 +43,12 @@ TEST_CASE("random commands, with aborts, resets and bus errors, on small blocks"
   const auto rig = make(with_memory(memory.latency, memory));
   const auto limits =
       make == narrow_rig ? CommandLimits{70, kNarrowFirst, kNarrowLast} : CommandLimits{};
-  CHECK(check_random_commands(*rig, memory.latency, 40, limits).value_or("") == "");
+  CHECK(check_random_commands(*rig, memory.latency, 40, limits).value_or("right") == "right");
 }
 
 TEST_CASE("random commands on the ULX3S's sizes") {
   const auto rig = simulate_gemm_rig(with_memory(3, {20, 8, 20}));
-  CHECK(check_random_commands(*rig, 3, 10, {280}).value_or("") == "");
+  CHECK(check_random_commands(*rig, 3, 10, {280}).value_or("right") == "right");
 }
 
 TEST_CASE("the checker of random commands sees one wrong bit, in D or beside it") {

@@ -1,3 +1,3 @@
 // Catch2 version 2 has no library with a main() of its own.
 #define CATCH_CONFIG_MAIN
-#include <catch2/catch.hpp>
+#include "support/catch.hpp"

@@ -202,7 +202,8 @@ class Parser {
   void note_arch(const std::string& name, std::set<unsigned>& targets) {
     if (name == "native" || name.starts_with("all")) return;
     const std::set<unsigned> named = architectures(name);
-    if (named.empty() && std::atoi(name.c_str()) > 0) return note_arch("sm_" + name, targets);
+    if (named.empty() && name.find_first_of("123456789") == 0)
+      return note_arch("sm_" + name, targets);
     if (named.empty()) throw Error(name + " is no GPU architecture, such as sm_70");
     lowest_arch_ = std::min(*named.begin(), lowest_arch_.value_or(*named.begin()));
     targets.insert(*named.begin());

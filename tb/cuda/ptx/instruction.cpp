@@ -103,7 +103,9 @@ Instruction::Instruction(std::string_view text) {
     const bool keeps_space = !name.empty() && name[0] == "cvta";
     if (name.empty() || (keeps_space && listed("shared global", part))) {
       name.push_back(part);
-    } else if (listed(kTypes, part)) {
+      continue;
+    }
+    if (listed(kTypes, part)) {
       types.push_back(part);
     } else if (listed(kRoundings, part)) {
       rounding = part;

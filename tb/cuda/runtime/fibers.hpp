@@ -34,7 +34,7 @@ class Fibers {
   using Transfer = boost::context::detail::transfer_t;
 
   static void resume(Context next, Context* suspended) {
-    boost::context::detail::ontop_fcontext(next, suspended, [](Transfer from) {
+    boost::context::detail::ontop_fcontext(next, static_cast<void*>(suspended), [](Transfer from) {
       *static_cast<Context*>(from.data) = from.fctx;
       return from;
     });
