@@ -49,7 +49,7 @@ tc_dot -GProducts=8 -GFracBits=24 -GFloor=-20
 tc_dot -GProducts=16 -GFracBits=25 -GFloor=-21
 tc_dot -GProducts=8 -GFracBits=24 -GFloor=-20 -GFormatA="bf16" -GFormatB="bf16"
 tc_dot -GProducts=8 -GFracBits=25 -GFloor=-21 -GFormatA="tf32" -GFormatB="tf32"
-tc_dot -GProducts=32 -GFracBits=13 -GFloor=-21 -GFormatA="e4m3" -GFormatB="e5m2"
+tc_dot -GProducts=32 -GFracBits=13 -GFloor=-21 -GFormatA="e4m3" -GFormatB="e5m2" -DTC_COVERAGE
 tc_core
 tc_subcore -DTC_COVERAGE -GCores=1 -GWarps=1 -GRegs=16 -GMemRows=1
 tc_subcore -GWarps=8 -GRegs=256 -GMemRows=4

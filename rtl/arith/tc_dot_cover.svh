@@ -36,8 +36,14 @@
           valid_q[2] && !s2_late.d_fp32 && `TC_DOT_LARGEST < Floor + product_bias(Wide))
 `TC_COVER(all_products_zero, valid_q[2] && `TC_DOT_LARGEST == 0)
 
-// Subnormal operands.
-`TC_COVER(subnormal_factor, valid_i && a_i[0][14:10] == '0 && a_i[0][9:0] != '0)
+// Factors, by FP16's fields.
+if (FormatA == "fp16") begin : gen_fp16_bins
+  `TC_COVER(subnormal_factor, valid_i && a_i[0][14:10] == '0 && a_i[0][9:0] != '0)
+  `TC_COVER(nan_factor, valid_i && a_i[0][14:0] > 15'h7c00)
+  `TC_COVER(infinity_times_zero, valid_i && a_i[0][14:0] == 15'h7c00 && b_i[0][14:0] == '0)
+end
+
+// A subnormal c.
 `TC_COVER(subnormal_c_fp16, valid_q[3] && !s3_c.significand[23] && s3_c.significand != '0)
 `TC_COVER(subnormal_c_fp32, valid_q[3] && s3_c.significand[23] && s3_c.exponent == '0)
 
@@ -61,9 +67,7 @@
 `TC_COVER(truncation, `TC_DOT_FP32 && s9_normal.sticky)
 
 // Special values.
-`TC_COVER(nan_factor, valid_i && a_i[0][14:0] > 15'h7c00)
 `TC_COVER(nan_c, valid_q[3] && s3_c.infinite == 2'b11)
-`TC_COVER(infinity_times_zero, valid_i && a_i[0][14:0] == 15'h7c00 && b_i[0][14:0] == '0)
 `TC_COVER(opposed_infinities,
           valid_q[3] && ^s3_c.infinite && u_exponent.s3_q.infinite == ~s3_c.infinite)
 `TC_COVER(plus_infinity, valid_q[9] && s9_normal.tag.infinite == 2'b10)

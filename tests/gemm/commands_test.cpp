@@ -89,6 +89,15 @@ TEST_CASE("a matrix may end with memory, and one that the bus does not know give
   CHECK(bench.run(bench.command) == TC_GEMM_READ_DECERR);
 }
 
+TEST_CASE("an error in the answer to the very last write still fails the command") {
+  Bench bench({.latency = 300});
+  const std::uint32_t last = bench.command.d.address + 20 * 80 - 4;
+  bench.rig->memory().respond = [&](std::uint32_t address, bool write) {
+    return write && address == last ? AxiMemory::slave_error : AxiMemory::okay;
+  };
+  CHECK(bench.run(bench.command) == TC_GEMM_WRITE_SLVERR);
+}
+
 TEST_CASE("a second command waits in the registers, and sees the first one's D") {
   Bench bench({.latency = 300});
   GemmRig& rig = *bench.rig;

@@ -1,4 +1,4 @@
-// Pairs of instructions that share a register, at each distance, against the in-order interpreter.
+// Instructions that share a register, at each distance, against the in-order interpreter.
 
 #include "device/mma884.hpp"
 #include "model/stimulus.hpp"
@@ -10,10 +10,10 @@ using namespace tessera;
 
 namespace {
 
-using Hazards = std::vector<std::pair<Instruction, Instruction>>;
+using Hazards = std::vector<std::vector<Instruction>>;
 
-// Loads 32 registers, runs `second` that many cycles behind `first`, and reads them all back.
-RandomProgram pair_program(const Instruction& first, const Instruction& second, unsigned delay) {
+// Loads 32 registers, runs the hazard with its last instruction delayed, and reads them all back.
+RandomProgram hazard_program(const std::vector<Instruction>& hazard, unsigned delay) {
   RandomProgram program;
   Stimulus random(delay);
   Matrix values(Format::fp16, 128, 32);
@@ -23,8 +23,8 @@ RandomProgram pair_program(const Instruction& first, const Instruction& second, 
   program.memory.assign(values.view().data, values.view().data + 8192);
   for (unsigned i = 0; i < 8; ++i) program.listing.add(0, load(a_at(4 * i), 1024 * i));
   program.listing.add(0, Instruction::read_reg(31));
-  program.listing.add(0, first);
-  program.listing.add(0, Arrival{second, kAllLanes, delay});
+  for (std::size_t i = 0; i + 1 < hazard.size(); ++i) program.listing.add(0, hazard[i]);
+  program.listing.add(0, Arrival{hazard.back(), kAllLanes, delay});
   for (unsigned i = 0; i < 32; ++i) program.listing.add(0, Instruction::read_reg(i));
   return program;
 }
@@ -35,8 +35,8 @@ void sweep(Simulate simulate, const Hazards& hazards, unsigned slots) {
   const unsigned longest = 2 * slots / device->geometry().cores;
   for (const auto& hazard : hazards) {
     for (unsigned delay = 0; delay < longest; ++delay) {
-      CAPTURE(to_string(hazard.first), to_string(hazard.second), delay);
-      const RandomProgram program = pair_program(hazard.first, hazard.second, delay);
+      CAPTURE(to_string(hazard.front()), to_string(hazard.back()), delay);
+      const RandomProgram program = hazard_program(hazard, delay);
       REQUIRE(check_program(*device, Arch::volta, program).value_or("a match") == "a match");
     }
   }
@@ -93,4 +93,16 @@ TEST_CASE("so is every hazard of m8n8k4") {
                         {load(sum_at(8)), single},
                         {store(sum_at(16)), half}};
   sweep(GENERATE(as<Simulate>(), simulate_subcore, simulate_small_subcore), hazards, 30);
+}
+
+TEST_CASE("so is a hazard with the oldest of three m8n8k4 in flight") {
+  const auto to = [](std::uint8_t d, std::uint8_t a = 0) {
+    constexpr Format kHalf = Format::fp16;
+    return Mma884{.d = d, .a = a, .b = 2, .c = 8, .c_format = kHalf, .d_format = kHalf}
+        .instruction();
+  };
+  const Hazards hazards{{to(16), to(20), to(24), Instruction::read_reg(19)},
+                        {to(16), to(20), to(24), Instruction::write_reg(19)},
+                        {to(16), to(20), to(24), to(28, 18)}};
+  sweep(GENERATE(as<Simulate>(), simulate_subcore, simulate_small_subcore), hazards, 10);
 }

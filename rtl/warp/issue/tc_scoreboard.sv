@@ -113,6 +113,8 @@ module tc_scoreboard
   `TC_COVER(hazard_overwrite_mma_source, valid_i && overwrites_source)
   `TC_COVER(hazard_load_pending, valid_i && touches_loading)
   `TC_COVER(hazard_overwrite_store_source, valid_i && overwrites_storing)
-  `TC_COVER(hazard_oldest_mma, valid_i && clash(claims_i.mma_writes[MaxMmas-1], decoded_i.d))
+  `TC_COVER(
+      hazard_oldest_mma,
+      valid_i && touches_result && claims_i.mma_writes[MaxMmas-1].valid && claims_i.mma_writes[MaxMmas-1].regs.last == decoded_i.d.last)
 
 endmodule
