@@ -103,6 +103,7 @@ TEST_CASE("so is a hazard with the oldest of three m8n8k4 in flight") {
   };
   const Hazards hazards{{to(16), to(20), to(24), Instruction::read_reg(19)},
                         {to(16), to(20), to(24), Instruction::write_reg(19)},
+                        {to(16), to(20), to(24), store(sum_at(16, Format::fp16))},
                         {to(16), to(20), to(24), to(28, 18)}};
   sweep(GENERATE(as<Simulate>(), simulate_subcore, simulate_small_subcore), hazards, 10);
 }
