@@ -83,6 +83,7 @@ class RtlDevice : public Device {
   }
 
   MemoryPorts memory_ports() {
+    static_assert(sizeof sim_->mem_rsp_data_i == sizeof sim_->mem_req_data_o);
     return {sizeof sim_->mem_req_data_o / kRowBytes,
             &sim_->mem_req_valid_o,
             &sim_->mem_req_ready_i,

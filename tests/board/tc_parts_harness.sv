@@ -85,7 +85,7 @@ module tc_parts_harness (
       .finished_i,
       .activity_i(tc_pkg::StallIdle),
       .fault_valid_i(1'b0),
-      .fault_warp_i('0),
+      .fault_warp_i('1),  // without a fault, the status must not show it
       .fault_i(tc_pkg::FaultNone),
       .bad_address_i(1'b0)
   );

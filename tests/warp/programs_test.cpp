@@ -53,6 +53,7 @@ TEST_CASE("random programs match the interpreter with eight warps") {
 }
 
 TEST_CASE("random programs match the interpreter on the SM") {
+  REQUIRE(simulate_sm()->geometry().mma884);
   check_random_programs(simulate_sm, 12);
 }
 
