@@ -29,8 +29,8 @@ def floating(bits: str, code: str) -> str:
 
 
 def exponent(bits: str) -> str:
-    """A product's has 6 bits and the others 8. Zero has none."""
-    field = int(bits, 2)
+    """A product's has 6 bits and the others 8, or 10 with a sign. Zero has none."""
+    field = int(bits, 2) - (1024 if len(bits) == 10 and bits[0] == "1" else 0)
     return f"2^{field - (PRODUCT_BIAS if len(bits) == 6 else FP32_BIAS)}" if field else "-"
 
 

@@ -105,3 +105,9 @@ def test_the_filter_shows_decimals_that_have_the_signals_bits(kind, dtype):
     shown = run(ROOT / "waves/numbers_filter.py", kind, input=bits).stdout.split()
     np.testing.assert_array_equal(np.array(shown, dtype), values)
     assert shown[-3:] == ["-0", "inf", "0.1"]
+
+
+def test_the_filter_shows_a_wide_exponent_with_its_sign():
+    bits = "0010000111\n1111100110\n10000111\n100110\n"
+    shown = run(ROOT / "waves/numbers_filter.py", "exponent", input=bits).stdout.split()
+    assert shown == ["2^8", "2^-153", "2^8", "2^7"]
