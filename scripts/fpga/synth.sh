@@ -15,8 +15,8 @@ declare -A options=(
   [tc_subcore]="--blackboxed-module tc_dot"
 )
 
-# A black box may have no parameters, and read_slang counts its localparams among them.
-parameters=(Products FracBits Floor LateC FormatA FormatB ShiftMultipliers)
+# A black box may have no parameters, and read_slang counts localparams and genvars among them.
+mapfile -t parameters < <(grep -oP '(parameter|localparam|genvar)( \w+)? \K\w+(?= =)' rtl/arith/tc_dot.sv)
 for family in ecp5 xc7; do
   for top in tc_dot tc_core tc_subcore; do
     echo "synthesising $top for $family"
