@@ -9,8 +9,6 @@ target_compile_options(test_support INTERFACE -O0) # tests compile for longer th
 if(Catch2_VERSION_MAJOR LESS 3)
   add_library(catch_main STATIC support/main.cpp)
   target_compile_options(catch_main PRIVATE -O0)
-  target_compile_definitions(catch_main PRIVATE TESSERA_CATCH_VERSION=2)
-  target_include_directories(catch_main PRIVATE .)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
   target_link_libraries(test_support INTERFACE catch_main)
 else()

@@ -37,11 +37,10 @@
 `TC_COVER(all_products_zero, valid_q[2] && `TC_DOT_LARGEST == 0)
 
 // Factors, by FP16's fields.
-if (FormatA == "fp16") begin : gen_fp16_bins
-  `TC_COVER(subnormal_factor, valid_i && a_i[0][14:10] == '0 && a_i[0][9:0] != '0)
-  `TC_COVER(nan_factor, valid_i && a_i[0][14:0] > 15'h7c00)
-  `TC_COVER(infinity_times_zero, valid_i && a_i[0][14:0] == 15'h7c00 && b_i[0][14:0] == '0)
-end
+`define TC_DOT_FACTORS valid_i && FormatA == "fp16"
+`TC_COVER(subnormal_factor, `TC_DOT_FACTORS && 15'(a_i[0]) inside {[1 : 1023]})
+`TC_COVER(nan_factor, `TC_DOT_FACTORS && 15'(a_i[0]) > 15'h7c00)
+`TC_COVER(infinity_times_zero, `TC_DOT_FACTORS && 15'(a_i[0]) == 15'h7c00 && 15'(b_i[0]) == '0)
 
 // A subnormal c.
 `TC_COVER(subnormal_c_fp16, valid_q[3] && !s3_c.significand[23] && s3_c.significand != '0)
@@ -80,3 +79,4 @@ end
 `undef TC_DOT_FP16
 `undef TC_DOT_FP32
 `undef TC_DOT_LARGEST
+`undef TC_DOT_FACTORS

@@ -1,3 +1,5 @@
-// Catch2 version 2 has no library with a main() of its own.
+// Catch2 version 2 has no library with a main() of its own. Version 3 has, and lacks this header.
+#if __has_include(<catch2/catch.hpp>)
 #define CATCH_CONFIG_MAIN
-#include "support/catch.hpp"
+#include <catch2/catch.hpp>
+#endif
