@@ -113,6 +113,7 @@ module tc_scoreboard
   `TC_COVER(hazard_overwrite_mma_source, valid_i && overwrites_source)
   `TC_COVER(hazard_load_pending, valid_i && touches_loading)
   `TC_COVER(hazard_overwrite_store_source, valid_i && overwrites_storing)
-  `TC_COVER(hazard_oldest_mma, valid_i && claims_i.mma_writes[2] == {1'b1, warp_i, decoded_i.d})
+  `TC_COVER(hazard_oldest_mma,
+            valid_i && claims_i.mma_writes[MaxMmas-1] == {1'b1, warp_i, decoded_i.d})
 
 endmodule
