@@ -134,7 +134,7 @@ make_environment() {
 # Each program has a prefix of its own, so that its Python, Perl or compiler hides nobody's.
 install_program() {
   local command=$1 prefix=$tools/programs/$3 pypi=${5:-}
-  if conda_install "$prefix" "$3"; then
+  if has_program "$prefix/bin/$command" "$2" || conda_install "$prefix" "$3"; then
     mkdir -p "$tools/bin"
     ln -sf "$prefix/bin/$command"* "$tools/bin/"
   elif [[ -n $pypi ]]; then

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 SETUP = Path(__file__).resolve().parents[2] / "scripts/setup.sh"
-NEEDED = ["bash", "cat", "cp", "dirname", "env", "head", "sed", "sort"]
+NEEDED = ["bash", "cat", "cp", "dirname", "env", "head", "ln", "mkdir", "sed", "sort"]
 
 
 class System:
@@ -65,6 +65,15 @@ def test_what_is_there_is_used(system):
     system.script("bin/rude", "exit 1")
     table = "compiler\nprogram tool 5.006 - tool\nprogram rude - - rude\nlibrary no.h,span - lib"
     assert system.setup(table, 0) == ""
+
+
+def test_a_package_with_two_programs_is_installed_once(system):
+    system.script("offer/bin/viewer", "echo viewer 3.3")
+    system.script("offer/bin/converter", "echo converter 3.3")
+    system.script("bin/micromamba", 'mkdir -p "$5" && cp -r offer/bin "$5"')
+    message = system.setup("program viewer - waves waves\nprogram converter - waves waves", 0)
+    assert message.count("installing waves from conda-forge") == 1
+    assert not system.used_apt()
 
 
 def test_an_unreachable_source_does_not_block_the_others(system):
