@@ -67,8 +67,11 @@ fpga: ## build the ULX3S 85F bitstream
 fpga-load: ## load that bitstream with openFPGALoader
 	@scripts/fpga/load.sh
 
-fpga-netlist: ## simulate the synthesised board, cell by cell
-	@scripts/fpga/ulx3s_netlist.sh
+fpga-netlist: ulx3s-netlist ## simulate the synthesised board, cell by cell
+	@$(MAKE) ulx3s-tests BUILD=$(BUILD)/netlist \
+	  CMAKE_FLAGS=-DTESSERA_BOARD_NETLIST=$(abspath $(BUILD)/fpga/netlist.v)
+	@echo "Simulating the netlist, which takes a few minutes"
+	@$(BUILD)/netlist/tests/test_ulx3s
 
 formal: ## prove the dot unit and the control blocks
 	@scripts/formal/run.sh
@@ -119,6 +122,9 @@ RTL_TESTS ?= test_arith test_warp test_board test_gemm
 rtl-tests: override CMAKE_FLAGS += -DTESSERA_TRACE_DEPTH=1
 rtl-tests: configure-tests
 	@$(call build,$(RTL_TESTS))
+
+ulx3s-netlist:
+	@scripts/fpga/ulx3s_netlist.sh
 
 ulx3s-tests: configure-tests
 	@$(call build,test_ulx3s)

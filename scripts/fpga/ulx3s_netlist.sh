@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Synthesises the board as `make fpga` does, replaces each cell by its simulation model, and runs
-# tests/ulx3s on the result.
+# Synthesises the board as `make fpga` does, and writes it as fpga/netlist.v in the build folder. Each
+# cell is replaced by its simulation model, and one that has none is an error.
 set -euo pipefail
 # shellcheck source=scripts/fpga/common.sh
 source "$(dirname "$0")/common.sh"
 
-name=$out/netlist build=${BUILD:-build}/netlist
+name=$out/netlist
 scripts/fpga/ulx3s_synth.sh "$name" 75 1
 
 run_yosys "$name.models.log" "
@@ -18,7 +18,3 @@ run_yosys "$name.models.log" "
   techmap -wb -autoproc -map +/ecp5/cells_sim.v
   opt_expr; rename -hide w:* c:*; opt_clean -purge; memory_collect; splitnets
   write_verilog -noattr $name.v"
-
-make ulx3s-tests BUILD="$build" CMAKE_FLAGS="-DTESSERA_BOARD_NETLIST=$(realpath "$name.v")"
-echo "Simulating the netlist, which takes a few minutes"
-"$build/tests/test_ulx3s"

@@ -19,7 +19,7 @@ module DP16KD #(
 );
 
   localparam Wide = DATA_WIDTH_A == 36 && DATA_WIDTH_B == 36;
-  localparam Narrow = (DATA_WIDTH_A == 4 || DATA_WIDTH_A == 9) && WRITEMODE_A == "NORMAL";
+  localparam Narrow = DATA_WIDTH_A == 4 || DATA_WIDTH_A == 9;
 
   wire _TECHMAP_FAIL_ = !(Wide || Narrow) || REGMODE_A != "NOREG" || REGMODE_B != "NOREG" ||
       CLKAMUX != "CLKA" || CLKBMUX != "CLKB";
@@ -53,7 +53,7 @@ module DP16KD #(
 
     always @(posedge CLKA) begin
       if (CEA && WEA) words[a[13:Low]] <= d[DATA_WIDTH_A-1:0];
-      else if (CEA) q <= words[a[13:Low]];
+      if (CEA) q <= words[a[13:Low]] ^ {DATA_WIDTH_A{WEA}};
     end
   end
 
